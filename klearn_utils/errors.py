@@ -1,0 +1,33 @@
+"""What the library raises and warns with."""
+
+import math
+import warnings
+from collections.abc import Iterable
+
+
+class KLearnError(ValueError):
+    """Something the user can put right; the message says how."""
+
+
+class UnavailableError(KLearnError):
+    """A download or a pretrained model cannot be had."""
+
+
+class KLearnWarning(UserWarning):
+    """The result stands, but the user should know this about it."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, KLearnWarning, stacklevel=3)
+
+
+def some(names: Iterable[object], most: int = 10) -> str:
+    """The first few names, and how many more there are."""
+    listed = [str(name) for name in names]
+    more = f" and {len(listed) - most:,} more" if len(listed) > most else ""
+    return ", ".join(listed[:most]) + more
+
+
+def require_at_least(name: str, value: float, least: float, *, strictly: bool = False) -> None:
+    if not math.isfinite(value) or value < least or (strictly and value == least):
+        raise KLearnError(f"{name} must be {'above' if strictly else 'at least'} {least:g}, not {value:g}.")
