@@ -1,0 +1,1 @@
+"""Corpora: what one is, and every way to get one."""

@@ -1,0 +1,119 @@
+"""Topics, their summaries, and corpora of them. All are immutable."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from klearn_utils.errors import KLearnError, some
+from klearn_utils.storage import atomic
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A candidate summary. Without a `score`, the mean of its `ratings` is its human score."""
+
+    text: str
+    system: str = ""
+    score: float | None = None
+    ratings: Mapping[str, float] = field(default_factory=dict)
+    line: int = field(default=0, compare=False, repr=False)  # restores a table's row order in output
+
+    def __post_init__(self) -> None:
+        if self.score is None and self.ratings:
+            object.__setattr__(self, "score", fmean(self.ratings.values()))
+
+
+@dataclass(frozen=True)
+class Topic:
+    """Source documents, with whatever was written about them. Topics of one `group` share a fold."""
+
+    id: str
+    documents: Sequence[str]
+    references: Sequence[str] = ()
+    summaries: Sequence[Summary] = ()
+    background: Sequence[str] = ()
+    group: str = ""
+
+    def __post_init__(self) -> None:
+        for name in ("documents", "references", "summaries", "background"):
+            value = getattr(self, name)
+            object.__setattr__(self, name, (value,) if isinstance(value, str) else tuple(value))
+        summaries = (Summary(given) if isinstance(given, str) else given for given in self.summaries)
+        object.__setattr__(self, "summaries", tuple(summaries))
+        if not self.documents or not all(document.strip() for document in self.documents):
+            raise KLearnError(f"Topic {self.id!r} has a missing or empty document.")
+
+    def record(self) -> dict[str, Any]:
+        """The topic as a line of a JSON Lines corpus."""
+        summaries = [
+            {"text": each.text, "system": each.system, "score": each.score, "ratings": dict(each.ratings)}
+            for each in self.summaries
+        ]
+        return {**vars(self), "summaries": summaries}
+
+
+@dataclass(frozen=True, repr=False)
+class Corpus:
+    name: str
+    topics: Sequence[Topic]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "topics", tuple(self.topics))
+        if not self.topics:
+            raise KLearnError(f"{self.name} has no topics.")
+        repeated = [name for name, times in Counter(topic.id for topic in self).items() if times > 1]
+        if repeated:
+            raise KLearnError(f"{self.name} uses a topic id more than once: {some(repeated)}.")
+
+    def __len__(self) -> int:
+        return len(self.topics)
+
+    def __iter__(self) -> Iterator[Topic]:
+        return iter(self.topics)
+
+    def __repr__(self) -> str:
+        summaries = sum(len(topic.summaries) for topic in self)
+        references = sum(len(topic.references) for topic in self)
+        return f"<{self.name}: {len(self):,} topics, {summaries:,} summaries, {references:,} references>"
+
+    def select(self, positions: Iterable[int]) -> "Corpus":
+        return Corpus(self.name, [self.topics[position] for position in positions])
+
+    def topic(self, topic_id: str) -> Topic:
+        for topic in self:
+            if topic.id == topic_id:
+                return topic
+        raise KLearnError(f"{self.name} has no topic {topic_id!r}. It has {some(t.id for t in self)}.")
+
+    @property
+    def annotators(self) -> list[str]:
+        names = {name for topic in self for summary in topic.summaries for name in summary.ratings}
+        return sorted(names, key=lambda name: name.zfill(9) if name.isdigit() else name)
+
+    @property
+    def has_references(self) -> bool:
+        return any(topic.references for topic in self)
+
+    @property
+    def has_scores(self) -> bool:
+        return any(summary.score is not None for topic in self for summary in topic.summaries)
+
+    def sha256(self) -> str:
+        """A hash of the content, whatever file format it came in."""
+        return hashlib.sha256(json.dumps([t.record() for t in self], sort_keys=True).encode()).hexdigest()
+
+    def save(self, path: str | Path) -> None:
+        """Write the corpus as JSON Lines."""
+        with atomic(path) as scratch, scratch.open("w", encoding="utf-8") as file:
+            file.writelines(json.dumps(topic.record(), ensure_ascii=False) + "\n" for topic in self)
+
+
+def pool(corpora: Sequence[Corpus]) -> Corpus:
+    """Several corpora as one, with each topic id prefixed by its corpus."""
+    topics = [replace(topic, id=f"{corpus.name}/{topic.id}") for corpus in corpora for topic in corpus]
+    return Corpus("+".join(corpus.name for corpus in corpora), topics)

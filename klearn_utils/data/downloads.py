@@ -1,0 +1,54 @@
+"""Pinned, checksummed, cached downloads."""
+
+import json
+import logging
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+import pooch
+
+from klearn_utils.errors import UnavailableError
+from klearn_utils.storage import RESOURCES, cache_folder
+
+HOST = "https://raw.githubusercontent.com"
+SOURCES: dict[str, Any] = json.loads((RESOURCES / "sources.json").read_text(encoding="utf-8"))
+
+pooch.get_logger().setLevel(logging.WARNING)
+
+
+def fetch(source: str) -> list[Path]:
+    """The local copies of a source's files, downloaded first if need be."""
+    pin = SOURCES[source]
+    return [
+        _fetch_file(source, f"{pin['repo']}/{pin['commit']}/{path}", sha256)
+        for path, sha256 in pin["files"].items()
+    ]
+
+
+def _fetch_file(source: str, address: str, sha256: str) -> Path:
+    host = os.environ.get("KLEARN_MIRROR") or HOST
+    name = address.rpartition("/")[2]
+    folder = cache_folder() / "downloads" / source
+
+    def download(url: str, destination: str, _: object) -> None:
+        if host.startswith(("http://", "https://")):
+            pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), timeout=20)(url, destination, None)
+        else:
+            shutil.copyfile(Path(url.removeprefix("file://")).expanduser(), destination)
+
+    try:
+        folder.mkdir(parents=True, exist_ok=True)  # pooch's own mkdir races with a second run
+        return Path(
+            pooch.retrieve(f"{host.rstrip('/')}/{address}", sha256, name, folder, downloader=download)
+        )
+    except OSError as error:  # the errors of requests are among these
+        problem = f"could not be fetched from {host} ({type(error).__name__})"
+    except ValueError:
+        problem = f"came from {host} with the wrong checksum: it was cut off, or is another file"
+    raise UnavailableError(
+        f"{name} of {source} (SHA-256 {sha256}) {problem}. Nothing was cached. "
+        "Try again, or set KLEARN_MIRROR to a folder or URL that holds the pinned files."
+    )
