@@ -1,0 +1,178 @@
+"""hpl_plus and hpl_embed: preference learning of K together with the weight of every term."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from klearn_utils.counts import Counts, distributions
+from klearn_utils.embeddings import SENTENCE_MODEL, embed
+from klearn_utils.errors import KLearnError, require_at_least, some
+from klearn_utils.frequencies import idf_table
+from klearn_utils.learners import losses
+from klearn_utils.learners.examples import Pairs, rated
+from klearn_utils.learners.gradient import choose_penalty, softmax_prior
+from klearn_utils.prior import Prior, readable
+from klearn_utils.scoring import DELTA
+from klearn_utils.terms import FAMILY, base_prior, unweighted_terms
+
+PENALTIES = (1.0, 0.03, 0.01, 0.003, 0.001)  # on K
+BASE_UNITS = 20_000  # the commonest; they keep a prior's file small
+TERM_PENALTY = 0.3  # on the weight of a standardised term
+RELEVANCE_PENALTY = 0.01  # all but free, so that with little data the model falls back on the paper's score
+LEAST_SPREAD = 0.02  # a term that hardly varies in training must not get a huge weight
+# Readers differ on length, focus and copying, so these may go either way. The theory makes the rest >= 0.
+EITHER_SIGN = ("entropy", "recurrence", "word_share", "bigram_share")
+LEAST_BETA = 0.25  # K's shift is divided by beta
+OFF_TOPIC_WEIGHT = 30.0  # added after fitting: rated corpora hold too few unrelated summaries to learn it
+
+
+@dataclass(frozen=True)
+class _Features:
+    """What stays the same across the inner folds."""
+
+    terms: pd.DataFrame  # with informativeness as the cross-entropy to the base prior
+    spread: pd.Series
+    units: np.ndarray  # the columns whose K may move
+    vectors: np.ndarray | None  # their embeddings, when K is a function of those
+
+
+class _Problem:
+    """Parameters: the standardised weights of the terms, then beta times the shift of log K."""
+
+    def __init__(self, counts: Counts, features: _Features, seed: int) -> None:
+        names = features.terms.columns
+        self.terms = torch.tensor((features.terms.loc[counts.rows.index] / features.spread).to_numpy())
+        self.design = -distributions(counts.texts)[:, features.units]
+        if features.vectors is not None:
+            self.design = self.design @ features.vectors
+        self.pairs = [torch.tensor(column) for column in vars(Pairs.of(counts, seed)).values()]
+        self.term_penalty = torch.tensor(np.where(names == "relevance", RELEVANCE_PENALTY, TERM_PENALTY))
+        least = np.select([names.isin(EITHER_SIGN), names == "informativeness"], [-np.inf, LEAST_BETA], 0.0)
+        self.lower = np.append(least * features.spread, np.full(self.design.shape[1], -np.inf))
+
+    def loss(self, weights: Tensor, shift: Tensor) -> Tensor:
+        scores = self.terms @ weights + losses.product(self.design, shift)
+        return losses.preference_loss(scores, *self.pairs)
+
+    def solve(self, penalty: float, start: np.ndarray | None = None) -> np.ndarray:
+        terms = self.terms.shape[1]
+        scale = np.where(np.arange(len(self.lower)) < terms, 1.0, 3 / np.sqrt(penalty))  # evens the curvature
+        stretch = torch.tensor(scale)
+
+        def penalised(parameters: Tensor) -> Tensor:
+            weights, shift = (stretch * parameters).tensor_split([terms])
+            return self.loss(weights, shift) + (self.term_penalty @ weights**2 + penalty * shift @ shift) / 2
+
+        start = np.maximum(self.lower, 0) if start is None else start
+        return scale * losses.minimise(penalised, start / scale, self.lower)
+
+    def merit(self, parameters: np.ndarray) -> float:
+        return -self.loss(*torch.tensor(parameters).tensor_split([self.terms.shape[1]])).item()
+
+
+def _learn(
+    method: str,
+    counts: Counts,
+    encoder: str | None,
+    penalty: float | None,
+    frequencies: str,
+    without: Collection[str],
+    delta: float,
+    seed: int,
+) -> Prior:
+    if unknown := set(without) - {*FAMILY, "learned_k"}:
+        raise KLearnError(
+            f"There is no term {some(sorted(unknown))}. Choose from {', '.join(FAMILY)}, learned_k."
+        )
+    require_at_least("seed", seed, 0)
+    counts = rated(counts, method)
+    table, unlisted_idf, origin = idf_table(counts, frequencies)
+    table = table.nsmallest(BASE_UNITS, "idf").round(3)
+    base = base_prior(table["idf"], unlisted_idf, counts)
+
+    def vectors(units: pd.Index) -> np.ndarray:
+        return embed(table["word"].reindex(units).fillna(units.to_series()).tolist(), str(encoder)).astype(
+            float
+        )
+
+    terms = unweighted_terms(counts, base, base, encoder, delta)
+    terms["informativeness"] += terms["entropy"]
+    guard = 0.0 if "off_topic" in without else OFF_TOPIC_WEIGHT
+    terms = terms.drop(columns=["off_topic", *without], errors="ignore")
+    pairs = Pairs.of(counts, seed)
+    spread = np.sqrt(
+        pairs.weight @ (terms.values[pairs.better] - terms.values[pairs.worse]) ** 2 / pairs.weight.sum()
+    )
+    learns_k = not {"learned_k", "informativeness"} & set(without)
+    units = np.unique(counts.texts.indices)[: None if learns_k else 0]
+    embedded = vectors(counts.vocabulary[units]) if encoder and learns_k else None
+    features = _Features(terms, pd.Series(spread, terms.columns).clip(lower=LEAST_SPREAD), units, embedded)
+
+    settings = {
+        "penalty_chosen": penalty is None,
+        "frequencies": origin,
+        "without": sorted(without),
+        "seed": seed,
+    }
+    if penalty is None:
+        penalty = choose_penalty(counts, lambda part: _Problem(part, features, seed), seed, PENALTIES)
+    require_at_least("penalty", penalty, 0, strictly=True)
+    standardised, shift = np.split(_Problem(counts, features, seed).solve(penalty), [terms.shape[1]])
+
+    weights = (standardised / features.spread).to_dict() | {"off_topic": guard}
+    beta = weights.get("informativeness", 0.0)
+    weights["entropy"] = weights.get("entropy", 0.0) + beta  # since cross-entropy = entropy + KL
+    model = {
+        "terms": {name: weights[name] for name in FAMILY if name in weights},
+        "idf": table["idf"].to_dict(),
+        "unlisted_idf": unlisted_idf,
+    }
+    listed = base.weights.index.append(counts.vocabulary[units]).unique()
+    k = pd.Series(np.log(base.probabilities(listed)), listed)
+    if encoder:
+        direction = shift / beta if learns_k else np.zeros(embed([""], encoder).shape[1])
+        model |= {"encoder": encoder, "direction": direction.tolist()}
+        k += vectors(listed) @ direction
+    elif learns_k:
+        k[counts.vocabulary[units]] += shift / beta
+    return softmax_prior(
+        k,
+        np.log(base.unseen),
+        counts,
+        method=method,
+        settings={"penalty": penalty, **settings},
+        scoring={"delta": delta},
+        model=model,
+        words=readable(table["word"]),
+    )
+
+
+def hpl_plus(
+    counts: Counts,
+    *,
+    penalty: float | None = None,
+    frequencies: str = "auto",
+    without: Collection[str] = (),
+    delta: float = DELTA,
+    seed: int = 0,
+) -> Prior:
+    """HPL with learned weights, more terms, and K shrunk towards an IDF prior. `without` drops terms."""
+    return _learn("hpl_plus", counts, None, penalty, frequencies, without, delta, seed)
+
+
+def hpl_embed(
+    counts: Counts,
+    *,
+    model: str = SENTENCE_MODEL,
+    penalty: float | None = None,
+    frequencies: str = "auto",
+    without: Collection[str] = (),
+    delta: float = DELTA,
+    seed: int = 0,
+) -> Prior:
+    """hpl_plus with log K linear in word embeddings, and further terms from sentence embeddings."""
+    return _learn("hpl_embed", counts, model, penalty, frequencies, without, delta, seed)

@@ -1,0 +1,80 @@
+"""Intervals and tests over topics."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import stats
+
+RESAMPLES = 2_000
+
+
+class Estimate(NamedTuple):
+    """A value with its 95% percentile-bootstrap interval."""
+
+    estimate: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.estimate:.3f} [{self.low:.3f}, {self.high:.3f}]"
+
+
+def mean_interval(values: ArrayLike, seed: int = 0) -> Estimate:
+    """The mean of the values that are not NaN. Fewer than two give no interval."""
+    sample = np.asarray(values, dtype=float)
+    sample = sample[~np.isnan(sample)]
+    if len(sample) < 2:
+        return Estimate(float(sample[0]) if len(sample) else np.nan, np.nan, np.nan)
+    result = stats.bootstrap(
+        (sample,), np.mean, n_resamples=RESAMPLES, batch=200, method="percentile", rng=seed
+    )
+    return Estimate(float(sample.mean()), *map(float, result.confidence_interval))
+
+
+def group_difference(first: ArrayLike, second: ArrayLike, seed: int = 0) -> Estimate:
+    """The difference of two groups' means, resampling each group apart."""
+
+    def difference(x: np.ndarray, y: np.ndarray, axis: int = -1) -> np.ndarray:
+        return x.mean(axis) - y.mean(axis)
+
+    groups = (np.asarray(first, dtype=float), np.asarray(second, dtype=float))
+    result = stats.bootstrap(groups, difference, n_resamples=RESAMPLES, method="percentile", rng=seed)
+    return Estimate(float(difference(*groups)), *map(float, result.confidence_interval))
+
+
+def spearman(first: ArrayLike, second: ArrayLike) -> np.ndarray:
+    """Spearman's correlation along the last axis; NaN where either side is constant."""
+    ranks = [stats.rankdata(values, axis=-1) for values in (first, second)]
+    x, y = (each - each.mean(axis=-1, keepdims=True) for each in ranks)
+    with np.errstate(invalid="ignore"):
+        return (x * y).sum(axis=-1) / np.sqrt((x * x).sum(axis=-1) * (y * y).sum(axis=-1))
+
+
+def spearman_interval(first: ArrayLike, second: ArrayLike, seed: int = 0) -> Estimate:
+    """Spearman's correlation, resampling pairs."""
+    x, y = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
+    if len(x) < 3 or np.isnan(estimate := spearman(x, y)):
+        return Estimate(np.nan, np.nan, np.nan)
+    draws = np.random.default_rng(seed).integers(len(x), size=(RESAMPLES, len(x)))
+    return Estimate(
+        float(estimate), *map(float, np.nanquantile(spearman(x[draws], y[draws]), [0.025, 0.975]))
+    )
+
+
+def paired_test(differences: pd.Series) -> tuple[float, float]:
+    """The paired t-test's p, and the smallest mean difference it would detect (level 0.05, power 0.8)."""
+    sample = differences.dropna()
+    if len(sample) < 2:
+        return np.nan, np.nan
+    if sample.std() < 1e-12:
+        return float(abs(sample.mean()) < 1e-12), 0.0
+    detectable = sample.sem() * stats.t.ppf([0.975, 0.8], len(sample) - 1).sum()
+    return float(stats.ttest_1samp(sample, 0).pvalue), float(detectable)
+
+
+def holm(p_values: pd.Series) -> pd.Series:
+    """Holm's step-down correction."""
+    ordered = p_values.dropna().sort_values(kind="stable")
+    return (ordered * np.arange(len(ordered), 0, -1)).cummax().clip(upper=1).reindex(p_values.index)
