@@ -1,0 +1,55 @@
+"""Tables as CSV, LaTeX and terminal text, with users' text kept as text in each."""
+
+import re
+from typing import Any
+
+import pandas as pd
+
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " "}
+    | {"[": "{[}", "*": "{*}"}  # either would be read as an argument of the \\ before it
+    | {"τ": r"$\tau$", "θ": r"$\theta$", "−": "$-$", "≈": r"$\approx$", "†": r"\dag{}"}
+)
+
+
+def printable(text: str) -> str:
+    """Text without control characters, which a terminal would obey."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+
+def _not_a_formula(cell: Any) -> Any:
+    if isinstance(cell, str) and re.match(r"\s*[=+\-@]", cell) and not re.fullmatch(r"[+-]?[\d.]*", cell):
+        return f"'{cell}"
+    return cell
+
+
+def to_csv(table: pd.DataFrame) -> str:
+    """Full precision. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    safe = table.apply(lambda column: column if column.dtype.kind in "biuf" else column.map(_not_a_formula))
+    return safe.rename(columns=_not_a_formula).to_csv(index=False, lineterminator="\n")
+
+
+def cell_text(cell: Any) -> str:
+    if pd.isna(cell):
+        return ""
+    return f"{cell:.3f}" if isinstance(cell, float) else printable(str(cell))
+
+
+def to_terminal(table: pd.DataFrame) -> str:
+    return table.map(cell_text).to_string(index=False)
+
+
+def to_latex(table: pd.DataFrame, caption: str) -> str:
+    """A booktabs tabular, with its caption as a comment."""
+
+    def line(cells: Any) -> str:
+        return " & ".join(cell_text(cell).translate(_LATEX) for cell in cells) + r" \\"
+
+    alignment = "".join("r" if dtype.kind in "iuf" else "l" for dtype in table.dtypes)
+    body = [line(row) for row in table.itertuples(index=False)]
+    rules = [r"\toprule", line(table.columns), r"\midrule", *body, r"\bottomrule"]
+    return "\n".join(
+        [f"% {printable(caption)}", rf"\begin{{tabular}}{{{alignment}}}", *rules, "\\end{tabular}\n"]
+    )
