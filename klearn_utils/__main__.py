@@ -1,0 +1,3 @@
+from klearn_utils.cli import main
+
+main()

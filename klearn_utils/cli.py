@@ -1,0 +1,336 @@
+"""The `klearn` command. Each command imports what it needs, so that --help is quick."""
+
+import os
+import signal
+import sys
+import warnings
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from klearn_utils import __version__
+from klearn_utils.errors import KLearnError, KLearnWarning
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from klearn_utils.prior import Prior
+    from klearn_utils.units import Units
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+
+
+class Format(StrEnum):
+    table = "table"
+    csv = "csv"
+
+
+CorpusName = Annotated[str, Argument(metavar="CORPUS", help="A built-in name, or a file.")]
+Columns = Annotated[str | None, Option(help="Your headers, as in document=article,reference=highlights.")]
+Encoding = Annotated[str | None, Option(help="A text encoding. UTF-8, UTF-16, cp1252 and cp1251 need none.")]
+Language = Annotated[str | None, Option(help="A Snowball language. Default: the prior's, or english.")]
+KeepStopWords = Annotated[bool, Option("--keep-stop-words", help="Count stop words as units.")]
+PriorName = Annotated[str, Option(help="uniform, news, general, or a file written by `klearn fit`.")]
+Output = Annotated[Format, Option("--format", help="csv prints every column at full precision.")]
+Seed = Annotated[int, Option(min=0, help="Seeds every random choice.")]
+Alpha = Annotated[float | None, Option(help="The weight of relevance. Default: 1.")]
+Beta = Annotated[float | None, Option(help="The weight of informativeness. Default: 1.")]
+Delta = Annotated[float | None, Option(help="The smoothing of the source. Default: 0.1.")]
+Gamma = Annotated[float | None, Option(help="For ms_u (default 1) and ms_d (default 2).")]
+Epsilon = Annotated[float | None, Option(help="The floor of ms_d. Default: 0.002.")]
+NoClip = Annotated[bool, Option("--no-clip", help="ms_d as the exact optimum of the paper's Eq. 3.")]
+Penalty = Annotated[float | None, Option(help="The L2 penalty on log K. Default: chosen on training topics.")]
+BatchSize = Annotated[int | None, Option(help="Train pm, hreg or hpl on mini-batches of this many topics.")]
+Frequencies = Annotated[str | None, Option(help="The source of IDF: auto, wikipedia or corpus.")]
+Model = Annotated[str | None, Option(help="The encoder of hpl_embed: a Hugging Face name or a folder.")]
+Jobs = Annotated[int | None, Option(min=1, help="Worker processes. Default: all cores.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
+
+_SETTINGS = ("alpha", "beta", "delta", "gamma", "epsilon", "penalty", "batch_size", "frequencies", "model")
+
+
+def _settings(context: typer.Context) -> dict[str, Any]:
+    given = {name: context.params[name] for name in _SETTINGS if context.params.get(name) is not None}
+    return given | ({"clip": False} if context.params.get("no_clip") else {})
+
+
+def _prior_and_units(name: str, language: str | None, keep_stop_words: bool) -> tuple["Prior", "Units"]:
+    """A saved prior brings its own units; flags that contradict them are refused."""
+    from klearn_utils.prior import load_prior, prior_and_units
+    from klearn_utils.units import Words
+
+    prior = load_prior(name)
+    own = prior.word_units()
+    return prior_and_units(prior, Words(language or own.language, keep_stop_words or own.keep_stop_words))
+
+
+def _print(table: "pd.DataFrame", output: Format) -> None:
+    from klearn_utils.tables import to_csv, to_terminal
+
+    sys.stdout.write(to_csv(table) if output is Format.csv else to_terminal(table) + "\n")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def klearn(
+    version: Annotated[bool, Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Reproduce KLearn (Peyrard and West, 2020), and use it on your own summaries."""
+
+
+@app.command(
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+    options_metavar="[OPTIONS] [-p NAME VALUE]...",
+)
+def reproduce(
+    context: typer.Context,
+    suite: Annotated[str, Option(help="auto, open, offline or tac.")] = "auto",
+    corpus: Annotated[Path | None, Option(help="Run the notebooks on this file instead of a suite.")] = None,
+    only: Annotated[str | None, Option(help="Notebook numbers, as in 01,04.")] = None,
+    out: Annotated[Path | None, Option(help="The output folder. Default: runs/<suite>.")] = None,
+    columns: Columns = None,
+    encoding: Encoding = None,
+    language: Language = None,
+    keep_stop_words: KeepStopWords = False,
+    jobs: Jobs = None,
+) -> None:
+    """Run the notebooks; write their figures, tables, a manifest and a report.
+
+    Each -p NAME VALUE sets a parameter in the notebooks that have it.
+    """
+    from klearn_utils.reproduction.runner import parse_value, run_notebooks
+
+    flags = {"suite": suite, "corpus": corpus, "out": out, "columns": columns, "encoding": encoding}
+    flags |= {"language": language}
+    parameters: dict[str, Any] = {name: str(value) for name, value in flags.items() if value is not None}
+    parameters |= {"keep_stop_words": True} if keep_stop_words else {}
+    for start in range(0, len(context.args), 3):  # typer has no repeatable option with two values
+        given = context.args[start : start + 3]
+        if given[0] != "-p" or len(given) < 3:
+            raise KLearnError(f"Cannot read {' '.join(given)!r}. Write -p NAME VALUE, or see --help.")
+        parameters[given[1]] = parse_value(given[2])
+    if not run_notebooks(parameters, only, jobs):
+        raise typer.Exit(1)
+
+
+@app.command()
+def evaluate(
+    context: typer.Context,
+    corpus: CorpusName,
+    methods: Annotated[str | None, Option(help="Separated by commas. Default: those of Table 1.")] = None,
+    folds: Annotated[int, Option(min=2, help="Folds of topics.")] = 4,
+    seed: Seed = 0,
+    output: Output = Format.table,
+    language: Language = None,
+    keep_stop_words: KeepStopWords = False,
+    columns: Columns = None,
+    encoding: Encoding = None,
+    alpha: Alpha = None,
+    beta: Beta = None,
+    delta: Delta = None,
+    gamma: Gamma = None,
+    epsilon: Epsilon = None,
+    no_clip: NoClip = False,
+    penalty: Penalty = None,
+    batch_size: BatchSize = None,
+    frequencies: Frequencies = None,
+    model: Model = None,
+    released_conventions: Annotated[
+        bool, Option("--released-conventions", help="Score as the authors' released code does.")
+    ] = False,
+) -> None:
+    """Measure each method's agreement with human scores, cross-validated."""
+    from klearn_utils import Words, conventions, cross_validate, load_corpus
+
+    loaded, settings = load_corpus(corpus, columns, encoding), _settings(context)
+    if not released_conventions:
+        units = Words(language or "english", keep_stop_words)
+        result = cross_validate(loaded, methods, folds=folds, seed=seed, units=units, **settings)
+    elif settings:
+        raise KLearnError(f"The released conventions fix their own settings; drop {', '.join(settings)}.")
+    else:
+        names = methods.replace(",", " ").split() if methods else conventions.METHODS
+        result = conventions.evaluate_released(
+            loaded, None, names, folds=folds, seed=seed, language=language or "english"
+        )
+    table = result.table()
+    first = table.iloc[0]
+    note = f"{loaded.name}: {first['statistic']}, {first['topics']} of {first['of_topics']} topics. {result.signature}"
+    shown = ["method", "tau", "tau_low", "tau_high", "mr", "topics", "gain", "p", "p_holm", "fit"]
+    _print(table if output is Format.csv else table[shown], output)
+    if output is Format.table and result.best_baseline:
+        note += f"\ngain and p: against the best baseline, {result.best_baseline}."
+    print(note, file=sys.stderr if output is Format.csv else sys.stdout)
+
+
+@app.command()
+def fit(
+    context: typer.Context,
+    corpus: CorpusName,
+    out: Annotated[Path, Option(help="Where to write the prior, as JSON.")],
+    method: Annotated[str, Option(help="idf, ms_u, ms_d, pm, hreg, hpl, hpl_plus or hpl_embed.")] = "ms_d",
+    seed: Seed = 0,
+    language: Language = None,
+    keep_stop_words: KeepStopWords = False,
+    columns: Columns = None,
+    encoding: Encoding = None,
+    alpha: Alpha = None,
+    beta: Beta = None,
+    delta: Delta = None,
+    gamma: Gamma = None,
+    epsilon: Epsilon = None,
+    no_clip: NoClip = False,
+    penalty: Penalty = None,
+    batch_size: BatchSize = None,
+    frequencies: Frequencies = None,
+    model: Model = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Learn a prior from a corpus."""
+    from klearn_utils import Words, streaming
+    from klearn_utils.methods import choose
+
+    _refuse_to_overwrite(corpus, out)
+    settings = _settings(context) | choose([method], {})[method].accepted({"seed": seed})
+    units = Words(language or "english", keep_stop_words)
+    prior = streaming.fit(
+        corpus,
+        method,
+        units=units,
+        columns=columns,
+        encoding=encoding,
+        jobs=jobs,
+        scheduler=scheduler,
+        **settings,
+    )
+    prior.save(out)
+    print(f"Wrote {out}: {repr(prior)[1:-1]}.", file=sys.stderr)
+
+
+@app.command()
+def score(
+    context: typer.Context,
+    corpus: CorpusName,
+    prior: PriorName = "uniform",
+    output: Output = Format.table,
+    terms: Annotated[
+        bool, Option("--terms", help="List every term of an hpl_plus or hpl_embed prior.")
+    ] = False,
+    language: Language = None,
+    keep_stop_words: KeepStopWords = False,
+    columns: Columns = None,
+    encoding: Encoding = None,
+    alpha: Alpha = None,
+    beta: Beta = None,
+    delta: Delta = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Score every summary of a corpus."""
+    from klearn_utils import streaming
+
+    loaded, units = _prior_and_units(prior, language, keep_stop_words)
+    options: dict[str, Any] = {"columns": columns, "encoding": encoding, "jobs": jobs, "scheduler": scheduler}
+    _print(streaming.score(corpus, loaded, units=units, terms=terms, **options, **_settings(context)), output)
+
+
+@app.command(context_settings={"ignore_unknown_options": True})
+def summarize(
+    files: Annotated[list[str], Argument(metavar="FILE... [--background FILE...]", help="Plain text files.")],
+    prior: PriorName = "uniform",
+    words: Annotated[int, Option(min=1, help="The word budget.")] = 100,
+    seed: Seed = 0,
+    language: Language = None,
+    keep_stop_words: KeepStopWords = False,
+    encoding: Encoding = None,
+) -> None:
+    """Extract a summary, one sentence a line. Files after --background are what the reader already knows."""
+    from klearn_utils import extraction
+    from klearn_utils.data.files import read_text
+    from klearn_utils.tables import printable
+
+    # An option cannot take a varying number of values, so --background is found among the arguments.
+    documents: list[str] = []
+    background: list[str] = []
+    into = documents
+    for name in files:
+        if name.partition("=")[0] == "--background":
+            into, name = background, name.partition("=")[2]
+        if name.startswith("--"):
+            raise KLearnError(f"No such option: {name}")
+        if name:
+            into.append(read_text(name, encoding))
+            if not into[-1].strip():
+                raise KLearnError(f"{name} is empty.")
+    if not documents or (into is background and not background):
+        raise KLearnError("Name the files to summarize first, then --background and the files already read.")
+    loaded, units = _prior_and_units(prior, language, keep_stop_words)
+    for line in extraction.summarize(
+        documents, loaded, words=words, background=background, units=units, seed=seed
+    ):
+        print(printable(line))
+
+
+@app.command()
+def explain(
+    corpus: CorpusName,
+    topic: Annotated[str, Option(help="The topic's id.")],
+    prior: PriorName = "uniform",
+    system: Annotated[str | None, Option(help="Explain only this system's summary.")] = None,
+    html: Annotated[Path | None, Option(help="Also write the explanation to this page.")] = None,
+    language: Language = None,
+    keep_stop_words: KeepStopWords = False,
+    columns: Columns = None,
+    encoding: Encoding = None,
+) -> None:
+    """Colour each summary's words by what they add to its score."""
+    from rich.console import Console
+
+    from klearn_utils import explanation, load_corpus
+
+    loaded, units = _prior_and_units(prior, language, keep_stop_words)
+    result = explanation.explain(
+        load_corpus(corpus, columns, encoding), topic, loaded, system=system, units=units
+    )
+    if html:
+        _refuse_to_overwrite(corpus, html)
+        result.save_html(html)
+    Console().print(result)
+
+
+def _refuse_to_overwrite(corpus: str, output: Path) -> None:
+    if output.exists() and Path(corpus).exists() and output.samefile(corpus):
+        raise KLearnError(f"{output} is the corpus itself. Write to another file.")
+
+
+def main() -> None:
+    shown: set[str] = set()
+
+    def show_once(message: Warning | str, *_: Any, **__: Any) -> None:
+        if str(message) not in shown:
+            shown.add(str(message))
+            print(f"warning: {message}", file=sys.stderr)
+
+    warnings.simplefilter("always", KLearnWarning)
+    warnings.showwarning = show_once
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch files are removed
+    try:
+        try:
+            app()
+        finally:
+            sys.stdout.flush()
+    except (KLearnError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # a full disk would fail again at exit
+        sys.exit(2)

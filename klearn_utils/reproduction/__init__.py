@@ -1,0 +1,1 @@
+"""What the notebooks need beyond the method itself: suites, analyses, plots, and the batch runner."""

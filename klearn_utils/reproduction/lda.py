@@ -1,0 +1,63 @@
+"""LDA topics as semantic units."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import joblib
+import numpy as np
+import pandas as pd
+import sklearn
+from sklearn.decomposition import LatentDirichletAllocation
+
+from klearn_utils.counts import Matrix, count
+from klearn_utils.data.corpus import Corpus, Topic
+from klearn_utils.data.downloads import fetch
+from klearn_utils.storage import cached
+from klearn_utils.units import Encoded, Words, by_unit
+
+VOCABULARY = 5_000
+
+
+def wikipedia_passages() -> list[str]:
+    """The passages of GAP and the paragraphs of WikiText-2."""
+    gap = [text for path in fetch("gap") for text in pd.read_csv(path, sep="\t", quoting=3)["Text"]]
+    lines = [
+        line.strip() for path in fetch("wikitext2") for line in path.read_text(encoding="utf-8").split("\n")
+    ]
+    return gap + [line.replace("<unk>", "") for line in lines if line and line[0] != "="]
+
+
+@dataclass(frozen=True)
+class Topics:
+    """A text's count of a topic is the number of its words that LDA expects came from it."""
+
+    words: Words
+    vocabulary: pd.Series  # the model's stems, each with a readable word
+    model: LatentDirichletAllocation
+
+    @classmethod
+    def train(cls, passages: Sequence[str], words: Words, topics: int = 40, seed: int = 0) -> "Topics":
+        counts = count(Corpus("passages", [Topic("all", passages)]), words)
+        commonest = by_unit(counts.word_totals())["word"]
+        vocabulary = commonest[~commonest.str.isdigit()].head(VOCABULARY)
+        matrix = counts.encoded.matrix[:, counts.vocabulary.get_indexer(vocabulary.index)]
+        model = LatentDirichletAllocation(topics, max_iter=20, random_state=seed)
+        inputs = (matrix.data, matrix.indices, matrix.indptr, model.get_params(), sklearn.__version__)
+        return cls(words, vocabulary, cached("lda", inputs, lambda: model.fit(matrix)))
+
+    @property
+    def names(self) -> pd.Index:
+        return pd.Index([f"topic {number:03}" for number in range(self.model.n_components)], dtype=object)
+
+    def encode(self, texts: Sequence[str]) -> Encoded:
+        encoded = self.words.encode(texts)
+        known = encoded.in_columns(self.vocabulary.index)
+        return Encoded(self.names, Matrix(self.model.transform(known) * encoded.matrix.sum(axis=1)[:, None]))
+
+    def spec(self) -> dict[str, Any]:
+        return {"kind": "lda", "model": joblib.hash(self.model.components_)}
+
+    def top_words(self, n: int = 8) -> pd.Series:
+        order = np.argsort(-self.model.components_, axis=1, kind="stable")[:, :n]
+        return pd.Series([", ".join(self.vocabulary.iloc[row]) for row in order], self.names)
