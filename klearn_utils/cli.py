@@ -1,5 +1,6 @@
 """The `klearn` command. Each command imports what it needs, so that --help is quick."""
 
+import io
 import os
 import signal
 import sys
@@ -322,6 +323,8 @@ def main() -> None:
             shown.add(str(message))
             print(f"warning: {message}", file=sys.stderr)
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, as every file that we write is
     warnings.simplefilter("always", KLearnWarning)
     warnings.showwarning = show_once
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch files are removed

@@ -155,7 +155,8 @@ def cross_validate(
     chosen = choose(methods, settings)
     if not counts.ranks_anything:
         raise KLearnError(
-            f"Evaluation needs human scores that differ within a topic; {name} has none ({some(ids)})."
+            f"Evaluation needs human scores that differ within a topic; {name} has none ({some(ids)}). "
+            "If their column has another name, map it with --columns score=NAME."
         )
     summaries = counts.keep(counts.rows["is_summary"])
     warn_of_oddities(ids[summaries.topic], summaries.rows["system"], oddities(summaries))

@@ -228,4 +228,6 @@ def fitted_prior(weights: pd.Series, unseen: float, word_totals: pd.DataFrame, *
 
 def readable(words: pd.Series) -> dict[str, str]:
     """The entries of `Prior.words`: only a word that differs from its stem needs one."""
-    return dict(words[words.to_numpy() != words.index.to_numpy()].to_dict())
+    return {
+        unit: word for unit, word in zip(words.index.tolist(), words.tolist(), strict=True) if unit != word
+    }

@@ -109,6 +109,15 @@ def test_one_row_a_rating_in_any_order(tmp_path):
     assert (list(counts.human), list(counts.rated_by("a").human)) == ([2.5, 2.5], [1, 3])
 
 
+def test_copies_of_a_text_that_differ_in_spacing_or_accents_are_one_text(tmp_path):
+    rows = ["é,rain fell,a dam,s,a,1", "e\u0301,rain  fell,a\u00a0dam,s,b,4", "é,,a\tdam,s,c,4"]
+    header = "topic,document,summary,system,annotator,score"
+    [topic] = load(tmp_path, "c.csv", "\n".join([header, *rows]))
+    assert (topic.documents, [summary.score for summary in topic.summaries]) == (("rain fell",), [3])
+    with pytest.warns(UserWarning, match="differing texts by one system.*é/s"):
+        load(tmp_path, "c.csv", "\n".join([header, *rows, "é,,a dan,s,d,4"]))
+
+
 def test_scores_come_in_the_order_of_the_rows(tmp_path):
     assert list(score(load(tmp_path, "c.csv", table()))["system"]) == ["NA", "lead", "b"]
 

@@ -14,8 +14,8 @@ import pandas as pd
 
 from klearn_utils.data.corpus import Summary, Topic
 from klearn_utils.data.files import Records, Row, no_header, read_records
-from klearn_utils.data.values import as_list, as_score, as_text, as_texts, is_missing
-from klearn_utils.errors import KLearnError
+from klearn_utils.data.values import as_list, as_score, as_text, as_texts, identity, is_missing
+from klearn_utils.errors import KLearnError, warn
 
 FIELDS = ("topic", "document", "summary", "system", "score", "annotator", "reference", "background", "group")
 _PLURALS = {"documents": "document", "references": "reference", "summaries": "summary"}
@@ -157,7 +157,7 @@ class _Draft:
     id: str
     first_row: int
     group: str = ""
-    texts: dict[str, dict[str, None]] = field(
+    texts: dict[str, dict[str, str]] = field(
         default_factory=lambda: {"document": {}, "reference": {}, "background": {}}
     )
     summaries: dict[object, Summary] = field(default_factory=dict)
@@ -165,7 +165,8 @@ class _Draft:
     def add(self, number: int, row: dict[str, Any]) -> None:
         before = sum(map(len, self.texts.values()))
         for name, distinct in self.texts.items():
-            distinct.update(dict.fromkeys(as_texts(row.get(name), name)))
+            for text in as_texts(row.get(name), name):
+                distinct.setdefault(identity(text), text)
         brought_text = sum(map(len, self.texts.values())) > before
         self.group = as_text(row.get("group"), "group") or self.group
         system, annotator = (as_text(row.get(name), name) for name in ("system", "annotator"))
@@ -179,15 +180,21 @@ class _Draft:
             return
         if annotator:
             self._rate(Summary(text, system, line=number), annotator, score)
-        elif (system, text) in self.summaries:
+        elif (system, identity(text)) in self.summaries:
             raise KLearnError("`annotator` is blank, though other rows for this summary name one")
         else:
             self.summaries[number] = Summary(text, system, score, line=number)
 
     def _rate(self, summary: Summary, annotator: str, score: float | None) -> None:
-        if not summary.text and any(s.system == summary.system and s.text for s in self.summaries.values()):
-            raise KLearnError(f"the summary of system {summary.system!r} is blank; repeat it on each rating")
-        key = (summary.system, summary.text)
+        key = (summary.system, identity(summary.text))
+        if key not in self.summaries and summary.system:
+            rivals = [other for other in self.summaries.values() if other.system == summary.system]
+            if any(annotator not in other.ratings for other in rivals):
+                if not summary.text:
+                    raise KLearnError(f"the summary by {summary.system!r} is blank; repeat it on each rating")
+                warn(
+                    f"Annotators rated differing texts by one system, kept apart: {self.id}/{summary.system}."
+                )
         summary = self.summaries.setdefault(key, summary)
         if score is None:
             return
@@ -199,7 +206,7 @@ class _Draft:
         self.summaries[key] = replace(summary, score=None, ratings={**summary.ratings, annotator: score})
 
     def topic(self) -> Topic:
-        documents, references, background = map(list, self.texts.values())
+        documents, references, background = (list(distinct.values()) for distinct in self.texts.values())
         return Topic(self.id, documents, references, list(self.summaries.values()), background, self.group)
 
 
@@ -211,7 +218,7 @@ def _keyed_rows(records: Records, headers: Headers, place: str) -> Iterator[tupl
             if all(map(is_missing, row.values())):
                 continue
             name = "topic" if "topic" in row else "document"
-            key = "\0".join(as_texts(row.get(name), name))
+            key = "\0".join(map(identity, as_texts(row.get(name), name)))
             if not key:
                 raise KLearnError(f"`{name}` is blank. Fill it in on every row, also under merged cells")
         except KLearnError as error:

@@ -3,6 +3,7 @@
 import math
 import numbers
 import re
+import unicodedata
 from decimal import Decimal
 from typing import Any
 
@@ -39,8 +40,15 @@ def as_text(value: Any, field: str) -> str:
     text = str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
     if len(text) > MAX_RECORD:
         raise KLearnError(f"`{field}` is past the limit of {MAX_RECORD:,} characters")
-    # JSON can spell half of a surrogate pair, which no output could then encode.
-    return (text if text.isascii() else text.encode(errors="replace").decode()).strip()
+    if not text.isascii():
+        # JSON can spell half of a surrogate pair, which no output could then encode.
+        text = unicodedata.normalize("NFC", text.encode(errors="replace").decode()).replace("\xa0", " ")
+    return text.strip()
+
+
+def identity(text: str) -> str:
+    """What two copies of a text share, however each was spaced or wrapped."""
+    return " ".join(text.split())
 
 
 def as_texts(value: Any, field: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -24,8 +25,9 @@ BASE_UNITS = 20_000  # the commonest; they keep a prior's file small
 TERM_PENALTY = 0.3  # on the weight of a standardised term
 RELEVANCE_PENALTY = 0.01  # all but free, so that with little data the model falls back on the paper's score
 LEAST_SPREAD = 0.02  # a term that hardly varies in training must not get a huge weight
-# Readers differ on length, focus and copying, so these may go either way. The theory makes the rest >= 0.
-EITHER_SIGN = ("entropy", "recurrence", "word_share", "bigram_share")
+# Readers differ on length, focus and rewording, so these may go either way. The rest are at least 0;
+# a negative bigram_share would fit a little better, and would reward shuffling a summary's words.
+EITHER_SIGN = ("entropy", "recurrence", "word_share")
 LEAST_BETA = 0.25  # K's shift is divided by beta
 OFF_TOPIC_WEIGHT = 30.0  # added after fitting: rated corpora hold too few unrelated summaries to learn it
 
@@ -74,6 +76,24 @@ class _Problem:
         return -self.loss(*torch.tensor(parameters).tensor_split([self.terms.shape[1]])).item()
 
 
+@lru_cache(maxsize=1)
+def _base_vectors(words: tuple[str, ...], encoder: str) -> np.ndarray:
+    """Every fold asks for the same twenty thousand."""
+    return embed(words, encoder)
+
+
+def _word_vectors(base_words: pd.Series, others: pd.Index, encoder: str) -> np.ndarray:
+    """A base unit is embedded as its commonest word. Any other as its stem, which no batch can change."""
+    base = _base_vectors(tuple(base_words), encoder)
+    return np.vstack([base, embed(list(others), encoder).reshape(-1, base.shape[1])])
+
+
+def _spread(terms: pd.DataFrame, pairs: Pairs) -> pd.Series:
+    """How much each term differs within a pair, as a root mean square."""
+    squares = (terms.to_numpy()[pairs.better] - terms.to_numpy()[pairs.worse]) ** 2
+    return pd.Series(np.average(squares, 0, pairs.weight) ** 0.5, terms.columns).clip(lower=LEAST_SPREAD)
+
+
 def _learn(
     method: str,
     counts: Counts,
@@ -84,46 +104,33 @@ def _learn(
     delta: float,
     seed: int,
 ) -> Prior:
-    if unknown := set(without) - {*FAMILY, "learned_k"}:
-        raise KLearnError(
-            f"There is no term {some(sorted(unknown))}. Choose from {', '.join(FAMILY)}, learned_k."
-        )
+    if unknown := sorted(set(without) - {*FAMILY, "learned_k"}):
+        raise KLearnError(f"There is no term {some(unknown)}. Choose from {', '.join(FAMILY)}, learned_k.")
     require_at_least("seed", seed, 0)
     counts = rated(counts, method)
     table, unlisted_idf, origin = idf_table(counts, frequencies)
     table = table.nsmallest(BASE_UNITS, "idf").round(3)
     base = base_prior(table["idf"], unlisted_idf, counts)
 
-    def vectors(units: pd.Index) -> np.ndarray:
-        return embed(table["word"].reindex(units).fillna(units.to_series()).tolist(), str(encoder)).astype(
-            float
-        )
-
     terms = unweighted_terms(counts, base, base, encoder, delta)
     terms["informativeness"] += terms["entropy"]
-    guard = 0.0 if "off_topic" in without else OFF_TOPIC_WEIGHT
     terms = terms.drop(columns=["off_topic", *without], errors="ignore")
-    pairs = Pairs.of(counts, seed)
-    spread = np.sqrt(
-        pairs.weight @ (terms.values[pairs.better] - terms.values[pairs.worse]) ** 2 / pairs.weight.sum()
-    )
-    learns_k = not {"learned_k", "informativeness"} & set(without)
-    units = np.unique(counts.texts.indices)[: None if learns_k else 0]
-    embedded = vectors(counts.vocabulary[units]) if encoder and learns_k else None
-    features = _Features(terms, pd.Series(spread, terms.columns).clip(lower=LEAST_SPREAD), units, embedded)
+    holds_k_fixed = {"learned_k", "informativeness"} & set(without)
+    units = np.zeros(0, dtype=int) if holds_k_fixed else np.unique(counts.texts.indices)
+    listed = table.index.append(counts.vocabulary[units]).unique()
+    places = listed.get_indexer(counts.vocabulary[units])
+    vectors = _word_vectors(table["word"], listed[len(table) :], encoder) if encoder else None
+    spread = _spread(terms, Pairs.of(counts, seed))
+    features = _Features(terms, spread, units, None if vectors is None else vectors[places].astype(float))
 
-    settings = {
-        "penalty_chosen": penalty is None,
-        "frequencies": origin,
-        "without": sorted(without),
-        "seed": seed,
-    }
+    settings = {"penalty_chosen": penalty is None, "frequencies": origin, "without": sorted(without)}
     if penalty is None:
         penalty = choose_penalty(counts, lambda part: _Problem(part, features, seed), seed, PENALTIES)
     require_at_least("penalty", penalty, 0, strictly=True)
-    standardised, shift = np.split(_Problem(counts, features, seed).solve(penalty), [terms.shape[1]])
+    standardised, shift = np.split(_Problem(counts, features, seed).solve(penalty), [len(spread)])
 
-    weights = (standardised / features.spread).to_dict() | {"off_topic": guard}
+    weights = (standardised / spread).to_dict()
+    weights["off_topic"] = 0.0 if "off_topic" in without else OFF_TOPIC_WEIGHT
     beta = weights.get("informativeness", 0.0)
     weights["entropy"] = weights.get("entropy", 0.0) + beta  # since cross-entropy = entropy + KL
     model = {
@@ -131,20 +138,18 @@ def _learn(
         "idf": table["idf"].to_dict(),
         "unlisted_idf": unlisted_idf,
     }
-    listed = base.weights.index.append(counts.vocabulary[units]).unique()
-    k = pd.Series(np.log(base.probabilities(listed)), listed)
-    if encoder:
-        direction = shift / beta if learns_k else np.zeros(embed([""], encoder).shape[1])
-        model |= {"encoder": encoder, "direction": direction.tolist()}
-        k += vectors(listed) @ direction
-    elif learns_k:
-        k[counts.vocabulary[units]] += shift / beta
+    k, shift = np.log(base.probabilities(listed)), shift / (beta or 1)
+    if vectors is None:
+        k[places] += shift
+    else:
+        k += vectors @ shift
+        model |= {"encoder": encoder, "direction": shift.tolist()}
     return softmax_prior(
-        k,
+        pd.Series(k, listed),
         np.log(base.unseen),
         counts,
         method=method,
-        settings={"penalty": penalty, **settings},
+        settings={"penalty": penalty, "seed": seed, **settings},
         scoring={"delta": delta},
         model=model,
         words=readable(table["word"]),

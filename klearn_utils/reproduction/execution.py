@@ -70,7 +70,6 @@ class Kernels:
                     kernel_name="python3",
                     language="python",
                     progress_bar=False,
-                    request_save_on_cell_execute=False,
                     kernel_manager_class=self._manager,
                 )
             except papermill.PapermillExecutionError as error:

@@ -50,13 +50,15 @@ class Suite:
         scored = [topic for topic in self.own if len({s.score for s in topic.summaries} - {None}) > 1]
         referenced = [topic for topic in self.own if topic.references]
 
-        def fewer(topics: list[Topic], least: int) -> bool:
-            return not topics or fold_groups(Corpus("", topics)).max() + 1 < least
-
         least = max(folds, 4)
-        scores = f"it needs {least} topics whose summaries have differing human scores" * fewer(scored, least)
-        references = f"it needs {least} topics with references" * fewer(referenced, least)
-        annotators = "it needs ratings by two or more annotators" * (len(self.own.annotators) < 2)
+
+        def too_few(topics: list[Topic], what: str) -> str:
+            enough = topics and fold_groups(Corpus("", topics)).max() + 1 >= least
+            return "" if enough else f"it needs {least} topics {what}"
+
+        scores = too_few(scored, "whose summaries have differing human scores")
+        references = too_few(referenced, "with references")
+        annotators = "" if self.annotated else "it needs ratings by two or more annotators"
         either = scores and references and f"it needs {least} topics with human scores or with references"
         reasons = {"01": scores, "02": references, "03": either, "04": annotators or scores, "05": references}
         return (reasons | {"06": either, "08": scores, "09": scores}).get(notebook, "")
@@ -164,19 +166,18 @@ def _own_suite(path: str, columns: Columns, encoding: str | None, downloads: boo
         if slot < MAX_TOPICS:
             sample[slot] = (seen, topic)
     own = Corpus(name, [topic for _, topic in sorted(sample.values())])
-    sampled = f" The notebooks use a seeded sample of {MAX_TOPICS:,}; `klearn fit` uses all." * (
-        seen > MAX_TOPICS
-    )
-    has_background = any(topic.background for topic in own)
+    note = f"Your corpus, with {seen:,} topics."
+    if seen > MAX_TOPICS:
+        note += f" The notebooks use a seeded sample of {MAX_TOPICS:,}; `klearn fit` uses all."
     return Suite(
         name,
-        f"Your corpus, with {seen:,} topics.{sampled}",
+        note,
         main=name,
-        judged=(name,) * own.has_scores,
-        annotated=name * (len(own.annotators) > 1),
+        judged=(name,) if own.has_scores else (),
+        annotated=name if len(own.annotators) > 1 else "",
         extraction=(name,),
-        many_references=name * (sum(len(topic.references) > 1 for topic in own) > 3),
-        judged_updates=name * (has_background and own.has_scores),
+        many_references=name if sum(len(topic.references) > 1 for topic in own) > 3 else "",
+        judged_updates=name if own.has_scores and any(topic.background for topic in own) else "",
         downloads=downloads,
         own=own,
     )
