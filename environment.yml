@@ -10,4 +10,5 @@ dependencies:
   - make
   - pip
   - pip:
+      - -c constraints.txt
       - -e .

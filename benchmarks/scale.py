@@ -22,7 +22,7 @@ def pairs() -> Iterator[tuple[str, str]]:
 
 
 def run() -> Iterator[str]:
-    sample = list(islice(pairs(), 60_000))
+    sample = list(islice(pairs(), 40_000))
     texts = [text for pair in sample for text in pair]
     corpus = Corpus(
         "news", [Topic(str(n), [article], [summary]) for n, (article, summary) in enumerate(sample)]
@@ -51,3 +51,6 @@ def run() -> Iterator[str]:
                 time, memory = klearn(command, path, *options)
                 first.setdefault(command, time)
                 yield f"{command}, {size:,} pairs: {time:.0f} s ({time / first[command]:.1f}x the first), {memory:.0f} MB"
+                if (command, size) == ("fit", 300_000):
+                    single, _ = klearn(command, path, *options, "--jobs", 1)
+                    yield f"the same with --jobs 1: {single:.0f} s, so all cores are {single / time:.2f}x one"

@@ -327,6 +327,7 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, as every file that we write is
     warnings.simplefilter("always", KLearnWarning)
     warnings.showwarning = show_once
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own pool keeps what it has freed
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch files are removed
     try:
         try:

@@ -23,7 +23,7 @@ from klearn_utils.units import Units, Words
 R = TypeVar("R")
 
 STREAMED = ("ms_u", "ms_d")
-BATCH_CHARACTERS = 6_000_000  # the same for any number of workers, so that sums are too
+BATCH_CHARACTERS = 4_000_000  # the same for any number of workers, so that sums are too
 
 
 def _batches(name: str, topics: Iterator[Topic]) -> Iterator[Corpus]:

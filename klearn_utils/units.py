@@ -10,6 +10,8 @@ from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 import regex
 import Stemmer
 from scipy import sparse
@@ -126,21 +128,17 @@ class Words:
         return Encoded(vocabulary, matrix, Tokens(text, word, np.array(words, dtype=object), unit, is_stop))
 
     def _tokenise(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, list[str]]:
-        # Splitting bytes is several times faster than a Unicode pattern, which then sees each chunk once.
-        chunk_ids: dict[bytes, int] = defaultdict(count().__next__)
-        chunks: list[int] = []
-        ends = []
-        for text in texts:
-            pieces = text.encode(errors="replace").translate(_ASCII_PUNCTUATION_TO_SPACE).split()
-            chunks += map(chunk_ids.__getitem__, pieces)
-            ends.append(len(chunks))
-        found = [self._words_in(chunk.decode()) for chunk in chunk_ids]
+        # Splitting in Arrow is many times faster than a Unicode pattern, which then sees each chunk once.
+        spaced = [text.encode(errors="replace").translate(_ASCII_PUNCTUATION_TO_SPACE) for text in texts]
+        split = pc.ascii_split_whitespace(pa.array(spaced, pa.large_string()))
+        chunks = split.flatten().dictionary_encode()
+        found = [self._words_in(chunk) if chunk else [] for chunk in chunks.dictionary.to_pylist()]
         word_ids: dict[str, int] = defaultdict(count().__next__)
         flat = np.fromiter(map(word_ids.__getitem__, chain.from_iterable(found)), np.int32)
         sizes = np.fromiter(map(len, found), np.int32, len(found))
 
-        chunk = np.fromiter(chunks, np.int32, len(chunks))
-        text_of_chunk = np.repeat(np.arange(len(texts), dtype=np.int32), np.diff([0, *ends]).astype(int))
+        chunk = chunks.indices.to_numpy()
+        text_of_chunk = np.repeat(np.arange(len(texts), dtype=np.int32), np.diff(split.offsets))
         repeats = sizes[chunk]
         shift = np.repeat(np.cumsum(sizes)[chunk] - np.cumsum(repeats), repeats)
         return np.repeat(text_of_chunk, repeats), flat[np.arange(len(shift)) + shift], list(word_ids)

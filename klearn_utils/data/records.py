@@ -21,6 +21,7 @@ FIELDS = ("topic", "document", "summary", "system", "score", "annotator", "refer
 _PLURALS = {"documents": "document", "references": "reference", "summaries": "summary"}
 
 
+@lru_cache(maxsize=1024)
 def _plain(header: Any) -> str:
     return re.sub(r"[\s_\ufeff\u200b-]+", " ", str(header)).strip().casefold()
 

@@ -29,7 +29,7 @@ class Totals:
         counts = counts.keep(counts.rows["is_reference"] & (counts.lengths > 0))
         pairs = np.bincount(counts.topic, minlength=len(counts.corpus))
         d, s = pairs @ distributions(counts.sources), distributions(counts.texts).sum(axis=0)
-        sums = pd.DataFrame({"d": d, "s": s}, counts.vocabulary)[d + s > 0]
+        sums = pd.DataFrame({"d": d, "s": s}, counts.vocabulary.astype("string[pyarrow]"))[d + s > 0]
         lacking = [topic.id for topic, number in zip(counts.corpus, pairs, strict=True) if not number]
         name, units = counts.corpus.name, counts.units.spec()
         return cls(name, units, len(pairs), int(pairs.sum()), sums, counts.word_totals(), lacking)

@@ -80,6 +80,6 @@ class Kernels:
                 if self._stopped:
                     raise
                 cells = json.loads(scratch.read_bytes())["cells"]
-                reached = max(cell.get("execution_count") or 0 for cell in cells)
+                reached = 1 + max(cell.get("execution_count") or 0 for cell in cells)
                 entry |= {"status": "failed", "reason": f"cell In [{reached}]: {error}"}
         return entry | {"seconds": round(time.perf_counter() - started, 1)}

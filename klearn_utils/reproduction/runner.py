@@ -5,6 +5,7 @@ import platform
 import sys
 import time
 from ast import literal_eval
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from datetime import UTC, datetime
 from importlib.metadata import distributions
@@ -35,14 +36,14 @@ def parse_value(text: str) -> Any:
         return text
 
 
-def _select(only: str | None, folder: Path) -> dict[str, Path]:
+def _select(only: str | None, folder: Path) -> list[Path]:
     available = {path.name[:2]: path for path in sorted(folder.glob("[0-9][0-9]_*.ipynb"))}
     wanted = (
         list(available) if only is None else [part[:2].zfill(2) for part in only.replace(",", " ").split()]
     )
     if not wanted or not set(wanted) <= set(available):
         raise KLearnError(f"Cannot run {only!r}. The notebooks are {', '.join(available)}.")
-    return {number: path for number, path in available.items() if number in wanted}
+    return [path for number, path in available.items() if number in wanted]
 
 
 def _check(parameters: dict[str, Any], accepted: list[dict[str, Any]]) -> None:
@@ -86,16 +87,46 @@ def _earlier_entries(folder: Path, data: dict[str, Any], notebooks: Path) -> dic
     return dict(entries) if earlier["data"] == data else {}
 
 
+def _execute_all(
+    notebooks: dict[Path, dict[str, Any]], folder: Path, jobs: int | None
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Run notebooks side by side, each with its parameters; yield their manifest entries as they end."""
+    order = sorted(notebooks, key=lambda path: (*SLOWEST, path.name[:2]).index(path.name[:2]))
+    workers = max(1, min(jobs or min(cores(), 4), len(order)))
+    with ThreadPoolExecutor(workers) as pool, Kernels(threads=max(1, cores() // workers)) as kernels:
+        running = {
+            pool.submit(kernels.execute, path, folder / "notebooks" / path.name, notebooks[path]): path.stem
+            for path in order
+        }
+        for future in tqdm(as_completed(running), "notebooks", len(order), leave=False, disable=None):
+            entry = future.result()
+            tqdm.write(f"{running[future]}: {entry['status']} in {entry['seconds']:.0f} s", sys.stderr)
+            yield running[future], entry
+
+
+def _drop_stale_evidence(folder: Path, entries: dict[str, Any]) -> None:
+    """Claims are judged only by notebooks whose last run, on these data, finished."""
+    finished = {f"evidence_{name[:2]}" for name, entry in entries.items() if entry["status"] == "ok"}
+    for path in (folder / "figures").glob("evidence_[0-9][0-9].csv"):
+        if path.stem not in finished:
+            path.unlink()
+
+
+def _versions() -> dict[str, str]:
+    packages = sorted((package.name, package.version) for package in distributions())
+    return {"klearn_utils": __version__, "python": platform.python_version(), **dict(packages)}
+
+
 def run_notebooks(
     parameters: dict[str, Any], only: str | None = None, jobs: int | None = None, notebooks: Path = NOTEBOOKS
 ) -> bool:
     """Run the chosen notebooks; whether all of them finished."""
-    started, chosen = time.perf_counter(), _select(only, notebooks)
-    accepted = {number: defaults(path) for number, path in chosen.items()}
+    started = time.perf_counter()
+    accepted = {path: defaults(path) for path in _select(only, notebooks)}
     _check(parameters, list(accepted.values()))
     language = Words(parameters.get("language", "english"), keep_stop_words=True).language
-    own = [parameters.get(name) for name in ("corpus", "columns", "encoding")]
-    suite = choose_suite(parameters.get("suite", "auto"), own[0], own[1], own[2], language)
+    corpus, columns, encoding = (parameters.get(name) for name in ("corpus", "columns", "encoding"))
+    suite = choose_suite(parameters.get("suite", "auto"), corpus, columns, encoding, language)
     folder, data = suite.output_folder(parameters.get("out")), _data_hashes(suite)
     entries = _earlier_entries(folder, data, notebooks)
     banner = f"Suite: {suite.name}. {suite.note}"
@@ -104,59 +135,31 @@ def run_notebooks(
     # The notebooks get the suite as it was resolved here, so that all of them use the same one.
     resolved = suite.name if suite.own is None else "auto" if suite.downloads else "offline"
     parameters = parameters | {"suite": resolved, "out": str(folder)}
-    runnable = []
-    for number, path in chosen.items():
-        if reason := suite.lacks(number, parameters.get("n_folds", 4)):
+    first: dict[Path, dict[str, Any]] = {}
+    last: dict[Path, dict[str, Any]] = {}
+    for path, names in accepted.items():
+        if reason := suite.lacks(path.name[:2], parameters.get("n_folds", 4)):
             entries[path.stem] = {"status": "skipped", "reason": reason}
         else:
-            runnable.append(number)
-        (folder / "figures" / f"evidence_{number}.csv").unlink(
-            missing_ok=True
-        )  # never judge by a stale result
+            stage = last if path.name.startswith(LAST) else first
+            stage[path] = {name: value for name, value in parameters.items() if name in names}
+    entries.update(_execute_all(first, folder, jobs))
+    _drop_stale_evidence(folder, entries)
+    entries.update(_execute_all(last, folder, jobs))
 
-    runnable.sort(key=lambda number: SLOWEST.index(number) if number in SLOWEST else len(SLOWEST))
-    workers = max(1, min(jobs or min(cores(), 4), len(runnable)))
-    progress = tqdm(total=len(runnable), desc="notebooks", leave=False, disable=None)
-    with (
-        ThreadPoolExecutor(workers) as pool,
-        Kernels(threads=max(1, cores() // workers)) as kernels,
-        progress,
-    ):
-        for stage in ([n for n in runnable if n != LAST], [n for n in runnable if n == LAST]):
-            running = {
-                pool.submit(
-                    kernels.execute,
-                    chosen[number],
-                    folder / "notebooks" / chosen[number].name,
-                    {name: value for name, value in parameters.items() if name in accepted[number]},
-                ): chosen[number].stem
-                for number in stage
-            }
-            for future in as_completed(running):
-                entry = entries[running[future]] = future.result()
-                progress.write(
-                    f"{running[future]}: {entry['status']} in {entry['seconds']:.0f} s", sys.stderr
-                )
-                progress.update()
-
-    packages = {package.name: package.version for package in distributions()}
     manifest = {
         "suite": suite.name,
         "note": suite.note,
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         "seconds": round(time.perf_counter() - started, 1),
-        "versions": {
-            "klearn_utils": __version__,
-            "python": platform.python_version(),
-            **dict(sorted(packages.items())),
-        },
+        "versions": _versions(),
         "parameters": parameters,
         "data": data,
         "notebooks": dict(sorted(entries.items())),
     }
     write_text(folder / "manifest.json", json.dumps(manifest, indent=1))
     print(f"Report: {write_report(folder, manifest)}", file=sys.stderr)
-    outcomes = {path.stem: entries[path.stem] for path in chosen.values()}
+    outcomes = {path.stem: entries[path.stem] for path in accepted}
     for name, entry in outcomes.items():
         if entry["status"] != "ok":
             print(f"{name} {entry['status']}: {entry['reason']}", file=sys.stderr)
