@@ -143,11 +143,12 @@ def _explain(topic: Topic, summary: Summary, prior: Prior, units: Units, missed:
         if other > -np.inf
     }
     important = topic_distributions(counts, 0, prior)["word"].drop(list(chain(*distinct)), errors="ignore")
+    terms = weighted_terms(counts, prior).iloc[0]
     return Explained(
         summary.system,
         float(scores[0]),
-        weighted_terms(counts, prior).iloc[0].to_dict() if distinct else {},
+        terms[terms != 0].to_dict(),
         [(piece, effect.get(key, 0.0)) for piece, key in zip(pieces, keys, strict=True)],
-        important.head(missed).tolist(),
+        [word for word in important if not word.isdigit()][:missed],
         oddities(counts)[0],
     )

@@ -161,6 +161,18 @@ def test_a_learned_scorer_splits_into_terms_and_survives_its_file(town, tmp_path
         score(town, prior, alpha=2)
 
 
+@pytest.mark.parametrize("prior", ["news", "general"])
+def test_a_shipped_scorer_rewards_neither_shuffling_nor_repeating_nor_invention(town, prior):
+    source, summary = town.topic("bridge").documents[0], "Inspectors found cracks in two of its stone arches."
+    spoiled = [" ".join(sorted(summary.split())), f"{summary} {summary}"]
+    real, *others = score(one_topic(source, summary, *spoiled), prior)["theta"]
+    assert max(others) <= real
+    faithful, invented = score(one_topic(source, summary, summary.replace("stone", "iron")), prior)[
+        "relevance"
+    ]
+    assert invented < faithful
+
+
 def test_a_missing_model_says_what_to_do(town, tmp_path):
     with pytest.raises(UnavailableError, match="name a folder"):
         fit(town, "hpl_embed", model=str(tmp_path), frequencies="corpus")

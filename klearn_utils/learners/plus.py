@@ -25,9 +25,9 @@ BASE_UNITS = 20_000  # the commonest; they keep a prior's file small
 TERM_PENALTY = 0.3  # on the weight of a standardised term
 RELEVANCE_PENALTY = 0.01  # all but free, so that with little data the model falls back on the paper's score
 LEAST_SPREAD = 0.02  # a term that hardly varies in training must not get a huge weight
-# Readers differ on length, focus and rewording, so these may go either way. The rest are at least 0;
-# a negative bigram_share would fit a little better, and would reward shuffling a summary's words.
-EITHER_SIGN = ("entropy", "recurrence", "word_share")
+# Readers differ on length and focus, so these may go either way. Other weights are bounded below: a free
+# bigram_share fits a little better but rewards shuffled words, and a free word_share rewards invented ones.
+EITHER_SIGN = ("entropy", "recurrence")
 LEAST_BETA = 0.25  # K's shift is divided by beta
 OFF_TOPIC_WEIGHT = 30.0  # added after fitting: rated corpora hold too few unrelated summaries to learn it
 
@@ -38,6 +38,7 @@ class _Features:
 
     terms: pd.DataFrame  # with informativeness as the cross-entropy to the base prior
     spread: pd.Series
+    mixing: np.ndarray  # from the bounded parameters to the standardised weights
     units: np.ndarray  # the columns whose K may move
     vectors: np.ndarray | None  # their embeddings, when K is a function of those
 
@@ -48,6 +49,7 @@ class _Problem:
     def __init__(self, counts: Counts, features: _Features, seed: int) -> None:
         names = features.terms.columns
         self.terms = torch.tensor((features.terms.loc[counts.rows.index] / features.spread).to_numpy())
+        self.mixing = torch.tensor(features.mixing)
         self.design = -distributions(counts.texts)[:, features.units]
         if features.vectors is not None:
             self.design = self.design @ features.vectors
@@ -55,6 +57,10 @@ class _Problem:
         self.term_penalty = torch.tensor(np.where(names == "relevance", RELEVANCE_PENALTY, TERM_PENALTY))
         least = np.select([names.isin(EITHER_SIGN), names == "informativeness"], [-np.inf, LEAST_BETA], 0.0)
         self.lower = np.append(least * features.spread, np.full(self.design.shape[1], -np.inf))
+
+    def split(self, parameters: Tensor) -> tuple[Tensor, Tensor]:
+        bounded, shift = parameters.tensor_split([len(self.mixing)])
+        return self.mixing @ bounded, shift
 
     def loss(self, weights: Tensor, shift: Tensor) -> Tensor:
         scores = self.terms @ weights + losses.product(self.design, shift)
@@ -66,14 +72,14 @@ class _Problem:
         stretch = torch.tensor(scale)
 
         def penalised(parameters: Tensor) -> Tensor:
-            weights, shift = (stretch * parameters).tensor_split([terms])
+            weights, shift = self.split(stretch * parameters)
             return self.loss(weights, shift) + (self.term_penalty @ weights**2 + penalty * shift @ shift) / 2
 
         start = np.maximum(self.lower, 0) if start is None else start
         return scale * losses.minimise(penalised, start / scale, self.lower)
 
     def merit(self, parameters: np.ndarray) -> float:
-        return -self.loss(*torch.tensor(parameters).tensor_split([self.terms.shape[1]])).item()
+        return -self.loss(*self.split(torch.tensor(parameters))).item()
 
 
 @lru_cache(maxsize=1)
@@ -92,6 +98,15 @@ def _spread(terms: pd.DataFrame, pairs: Pairs) -> pd.Series:
     """How much each term differs within a pair, as a root mean square."""
     squares = (terms.to_numpy()[pairs.better] - terms.to_numpy()[pairs.worse]) ** 2
     return pd.Series(np.average(squares, 0, pairs.weight) ** 0.5, terms.columns).clip(lower=LEAST_SPREAD)
+
+
+def _mixing(spread: pd.Series, delta: float) -> np.ndarray:
+    """word_share may take back relevance's penalty on a word that the source lacks, and no more."""
+    mixing = pd.DataFrame(np.eye(len(spread)), spread.index, spread.index)
+    if {"word_share", "relevance"} <= set(spread.index):
+        penalty = np.log((1 + delta) / delta)  # against a word that the source has once
+        mixing.loc["word_share", "relevance"] = -penalty * spread["word_share"] / spread["relevance"]
+    return mixing.to_numpy()
 
 
 def _learn(
@@ -121,15 +136,16 @@ def _learn(
     places = listed.get_indexer(counts.vocabulary[units])
     vectors = _word_vectors(table["word"], listed[len(table) :], encoder) if encoder else None
     spread = _spread(terms, Pairs.of(counts, seed))
-    features = _Features(terms, spread, units, None if vectors is None else vectors[places].astype(float))
+    moving = None if vectors is None else vectors[places].astype(float)
+    features = _Features(terms, spread, _mixing(spread, delta), units, moving)
 
     settings = {"penalty_chosen": penalty is None, "frequencies": origin, "without": sorted(without)}
     if penalty is None:
         penalty = choose_penalty(counts, lambda part: _Problem(part, features, seed), seed, PENALTIES)
     require_at_least("penalty", penalty, 0, strictly=True)
-    standardised, shift = np.split(_Problem(counts, features, seed).solve(penalty), [len(spread)])
+    bounded, shift = np.split(_Problem(counts, features, seed).solve(penalty), [len(spread)])
 
-    weights = (standardised / spread).to_dict()
+    weights = (features.mixing @ bounded / spread).to_dict()
     weights["off_topic"] = 0.0 if "off_topic" in without else OFF_TOPIC_WEIGHT
     beta = weights.get("informativeness", 0.0)
     weights["entropy"] = weights.get("entropy", 0.0) + beta  # since cross-entropy = entropy + KL

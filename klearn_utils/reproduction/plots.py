@@ -79,9 +79,9 @@ def log_ticks(ax: Axes, values: Sequence[float]) -> None:
     ax.xaxis.set_minor_locator(NullLocator())
 
 
-def _bare(ax: Axes) -> None:
+def _framed(ax: Axes) -> None:
     ax.set(xticks=[], yticks=[])
-    sns.despine(ax=ax, left=True, bottom=True)
+    ax.spines[:].set(visible=True, color="#bbbbbb")
 
 
 def fig1(ax: Axes, shares: pd.DataFrame) -> None:
@@ -101,7 +101,7 @@ def fig1(ax: Axes, shares: pd.DataFrame) -> None:
     for start, end in (((5.6, 5.0), (6.2, 3.8)), ((4.2, 2.1), (5.1, 2.1))):
         ax.annotate("", end, start, arrowprops={"arrowstyle": "->", "color": "black", "linewidth": 0.8})
     ax.set(xlim=(0, 10), ylim=(0.5, 8.5))
-    _bare(ax)
+    ax.set_axis_off()
 
 
 def fig2(ax: Axes, points: pd.DataFrame) -> None:
@@ -119,7 +119,7 @@ def fig2(ax: Axes, points: pd.DataFrame) -> None:
     for kind, marker, colour in (("K", "s", "#c0182c"), ("document", "o", BLUE), ("reference", "x", ORANGE)):
         ax.scatter(kinds[kind]["x"], kinds[kind]["y"], 26, colour, marker=marker, label=kind, linewidths=1.2)
     ax.set_aspect("equal", adjustable="datalim")
-    _bare(ax)
+    _framed(ax)
 
 
 def label_points(ax: Axes, points: pd.DataFrame) -> None:
@@ -161,7 +161,7 @@ def prior_map(ax: Axes, points: pd.DataFrame, grey: Sequence[str] = ()) -> None:
     ax.scatter(points["x"], points["y"], sizes, colours, alpha=0.75, edgecolors="white", linewidths=0.4)
     ax.margins(0.1)
     ax.set_aspect("equal", adjustable="datalim")
-    _bare(ax)
+    _framed(ax)
 
 
 def density_panels(grid: pd.DataFrame, title: str, across: int = 4) -> Figure:
@@ -172,8 +172,8 @@ def density_panels(grid: pd.DataFrame, title: str, across: int = 4) -> Figure:
         surface = (values / (values.abs().max() or 1)).unstack("x")
         ax.contourf(surface.columns, surface.index, surface, levels, cmap="PuOr")
         ax.contour(surface.columns, surface.index, surface, levels, colors="black", linewidths=0.3)
-        ax.set(title=name, xticks=[], yticks=[])
-        ax.spines[:].set(visible=True, color="#bbbbbb")
+        ax.set_title(name)
+        _framed(ax)
     figure.supxlabel(
         f"{title}\nSolid contours, purple: more known than under a uniform K. Dashed, orange: less."
     )
