@@ -83,7 +83,7 @@ class Prior:
 
     def shrunk(self, keep: float) -> "Prior":
         """A mixture with the uniform distribution that keeps this share of the prior."""
-        flat = (1 - keep) / len(self)
+        flat = (1 - keep) / (len(self) or UNIFORM_VOCABULARY)
         return replace(self, weights=keep * self.weights + flat, unseen=keep * self.unseen + flat)
 
     def require_units(self, units: Mapping[str, Any]) -> None:

@@ -40,7 +40,7 @@ def test_a_committed_notebook_has_clean_outputs(path):
         value for output in outputs for kind, value in output.data.items() if kind.startswith("text")
     )
     assert "Suite: open" in text
-    assert not re.search(r"/(home|tmp|root|work|Users)/|\bnan\b.*\[", text.replace("nan</td>", ""))
+    assert not re.search(r"/(home|tmp|root|work|Users)/|\[nan|= nan", text)
     assert path.stat().st_size < 1_500_000
 
 

@@ -25,7 +25,8 @@ def wikipedia_passages() -> list[str]:
     lines = [
         line.strip() for path in fetch("wikitext2") for line in path.read_text(encoding="utf-8").split("\n")
     ]
-    return gap + [line.replace("<unk>", "") for line in lines if line and line[0] != "="]
+    paragraphs = (line.replace("<unk>", "").strip() for line in lines if not line.startswith("="))
+    return gap + list(filter(None, paragraphs))
 
 
 @dataclass(frozen=True)
