@@ -191,6 +191,7 @@ def fig8(table: pd.DataFrame, title: str, named: Sequence[str]) -> Figure:
     axes["a"].set_title(f"(a) {title}, in thousandths")
     axes["c"].set_xlabel("words, by falling document frequency")
     axes["s"].scatter(values["IDF"], values["K"], 4, BLUE, alpha=0.4, linewidths=0)
+    axes["s"].margins(y=0.12)  # room for labels under the lowest words
     correlation = table["K"].corr(table["IDF"], method="spearman")
     axes["s"].set(xlabel="renormalised IDF", ylabel="K", title=f"(b) Spearman's ρ = {correlation:.2f}")
     label_points(axes["s"], values.set_axis(table["word"]).loc[list(named), ["IDF", "K"]])
