@@ -10,7 +10,7 @@ _LATEX = str.maketrans(
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " "}
     | {"[": "{[}", "*": "{*}"}  # either would be read as an argument of the \\ before it
-    | {"τ": r"$\tau$", "θ": r"$\theta$", "−": "$-$", "≈": r"$\approx$", "†": r"\dag{}"}
+    | {"τ": r"$\tau$", "θ": r"$\theta$", "ρ": r"$\rho$", "−": "$-$", "≈": r"$\approx$", "†": r"\dag{}"}
 )
 
 
