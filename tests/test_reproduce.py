@@ -56,6 +56,7 @@ def test_a_failure_names_its_cell_and_the_rest_run_in_our_interpreter(tmp_path, 
         "01_bad": "1 / 0",
         "02_dies": "import os; os._exit(1)",
         "03_good": "import sys; print(sys.executable, seed)",
+        "04_dies_later": "import os, time; time.sleep(1); os._exit(1)",
     }.items():
         cells = [
             nbformat.v4.new_code_cell(
@@ -70,10 +71,11 @@ def test_a_failure_names_its_cell_and_the_rest_run_in_our_interpreter(tmp_path, 
     assert not run_notebooks(
         {"suite": "offline", "out": str(tmp_path / "run"), "seed": 7}, notebooks=tmp_path / "in"
     )
-    assert re.search(
-        r"01_bad failed: cell In \[3\] \(1 / 0\): ZeroDivisionError.*\n02_dies failed: cell In \[3\]",
-        capsys.readouterr().err,
-    )
+    printed = capsys.readouterr().err
+    assert "01_bad failed: cell In [3] (1 / 0): ZeroDivisionError" in printed
+    # The first may die before it has sent the cell's number; the second has sent it.
+    assert "02_dies failed: cell In [3] (import os; os._exit(1)): Kernel died" in printed
+    assert "04_dies_later failed: cell In [3] (import os, time;" in printed
     assert (
         nbformat.read(tmp_path / "run/notebooks/03_good.ipynb", 4).cells[-1].outputs[0].text
         == f"{sys.executable} 7\n"

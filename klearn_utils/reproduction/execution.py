@@ -1,6 +1,5 @@
 """Notebooks through papermill, in this interpreter whatever kernel they name."""
 
-import json
 import logging
 import sys
 import time
@@ -8,6 +7,7 @@ from ast import literal_eval
 from pathlib import Path
 from typing import Any
 
+import nbformat
 import papermill
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
@@ -21,6 +21,16 @@ def defaults(notebook: Path) -> dict[str, Any]:
     return {
         name: literal_eval(entry["default"]) for name, entry in papermill.inspect_notebook(notebook).items()
     }
+
+
+def _last_cell_started(executed: Path) -> str:
+    """Counted from papermill's own record: a kernel that dies may not get to send the cell's number."""
+    started = [
+        cell.source.strip().splitlines()[0]
+        for cell in nbformat.read(executed, 4).cells
+        if cell.cell_type == "code" and cell.source.strip() and cell.metadata.papermill.get("start_time")
+    ]
+    return f"cell In [{len(started)}] ({started[-1]})" if started else "before its first cell"
 
 
 class Kernels:
@@ -73,13 +83,10 @@ class Kernels:
                     kernel_manager_class=self._manager,
                 )
             except papermill.PapermillExecutionError as error:
-                first_line = error.source.strip().partition("\n")[0]
-                reason = f"cell In [{error.exec_count}] ({first_line}): {error.ename}: {error.evalue}"
+                reason = f"{_last_cell_started(scratch)}: {error.ename}: {error.evalue}"
                 entry |= {"status": "failed", "reason": reason}
             except RuntimeError as error:  # the kernel died, as when memory runs out
                 if self._stopped:
                     raise
-                cells = json.loads(scratch.read_bytes())["cells"]
-                reached = 1 + max(cell.get("execution_count") or 0 for cell in cells)
-                entry |= {"status": "failed", "reason": f"cell In [{reached}]: {error}"}
+                entry |= {"status": "failed", "reason": f"{_last_cell_started(scratch)}: {error}"}
         return entry | {"seconds": round(time.perf_counter() - started, 1)}
