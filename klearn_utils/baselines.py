@@ -2,11 +2,10 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import rel_entr
 
 from klearn_utils.counts import Counts, Matrix, distributions, lookup, sum_entries, sum_rows, with_entries
 from klearn_utils.prior import Prior
-from klearn_utils.scoring import DELTA, entropy, log_smoothed, theta
+from klearn_utils.scoring import DELTA, entropy, jensen_shannon, log_smoothed, theta
 from klearn_utils.sentences import Sentences, bigram_weights, centrality, lexrank_idf, unit_rows
 from klearn_utils.units import Words, bigrams, word_count
 
@@ -40,10 +39,7 @@ def _kl_to(table: Matrix, counts: Counts, delta: float) -> np.ndarray:
 
 def js_to(table: Matrix, texts: Matrix, topic: np.ndarray) -> np.ndarray:
     """The Jensen-Shannon divergence of each text from its topic's row of `table`, unsmoothed."""
-    s, q = distributions(texts).data, lookup(distributions(table), texts, topic)
-    # The mass of q outside the text adds log 2 a unit, so only the text's own entries are needed.
-    inside = rel_entr(s, (s + q) / 2) + rel_entr(q, (s + q) / 2) - q * np.log(2)
-    return (sum_entries(texts, inside) + np.log(2)) / 2
+    return jensen_shannon(texts, lookup(distributions(table), texts, topic))
 
 
 def kl(counts: Counts, *, delta: float = DELTA) -> np.ndarray:

@@ -200,21 +200,11 @@ def fit(
 ) -> None:
     """Learn a prior from a corpus."""
     from klearn_utils import Words, streaming
-    from klearn_utils.methods import choose
 
     _refuse_to_overwrite(corpus, out)
-    settings = _settings(context) | choose([method], {})[method].accepted({"seed": seed})
     units = Words(language or "english", keep_stop_words)
-    prior = streaming.fit(
-        corpus,
-        method,
-        units=units,
-        columns=columns,
-        encoding=encoding,
-        jobs=jobs,
-        scheduler=scheduler,
-        **settings,
-    )
+    options: dict[str, Any] = {"columns": columns, "encoding": encoding, "jobs": jobs, "scheduler": scheduler}
+    prior = streaming.fit(corpus, method, seed=seed, units=units, **options, **_settings(context))
     prior.save(out)
     print(f"Wrote {out}: {repr(prior)[1:-1]}.", file=sys.stderr)
 

@@ -78,6 +78,13 @@ class Counts:
         chosen = np.flatnonzero(mask)
         return replace(self, texts=self.texts[chosen], rows=self.rows.iloc[chosen], whole=self.whole or self)
 
+    def summaries(self) -> "Counts":
+        return self.keep(self.rows["is_summary"])
+
+    def references(self) -> "Counts":
+        """The references that hold a unit."""
+        return self.keep(self.rows["is_reference"] & (self.lengths > 0))
+
     def with_human(self, scores: np.ndarray | pd.Series) -> "Counts":
         """The same texts under other human scores; NaN marks a text without one."""
         return replace(self, rows=self.rows.assign(human=np.asarray(scores, dtype=float)))

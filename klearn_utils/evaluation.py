@@ -158,8 +158,8 @@ def cross_validate(
             f"Evaluation needs human scores that differ within a topic; {name} has none ({some(ids)}). "
             "If their column has another name, map it with --columns score=NAME."
         )
-    summaries = counts.keep(counts.rows["is_summary"])
-    warn_of_oddities(ids[summaries.topic], summaries.rows["system"], oddities(summaries))
+    summaries = counts.summaries()
+    warn_of_oddities(ids[summaries.topic], summaries.rows["system"], oddities(summaries), name)
 
     scores, priors = {}, {}
     for key, method in tqdm(chosen.items(), desc=name, unit=" methods", leave=False, delay=1, disable=None):

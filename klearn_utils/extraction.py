@@ -6,18 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize, sparse
 
-from klearn_utils.counts import (
-    Counts,
-    Matrix,
-    count,
-    distributions,
-    sum_entries,
-)
+from klearn_utils.counts import Counts, Matrix, count, distributions, sum_entries
 from klearn_utils.data.corpus import Corpus, Topic
 from klearn_utils.errors import KLearnError, require_at_least
 from klearn_utils.genetic import Objective, evolve
 from klearn_utils.prior import Prior, prior_and_units
-from klearn_utils.scoring import DELTA, log_known, log_smoothed
+from klearn_utils.scoring import jensen_shannon, log_known, log_smoothed, score_settings
 from klearn_utils.sentences import Sentences, bigram_weights, centrality
 from klearn_utils.units import Units, bigrams, word_count
 
@@ -68,8 +62,7 @@ class Pool:
 def theta_objective(pool: Pool, prior: Prior | None = None, **scoring: float) -> Objective:
     """Theta of every summary in a population at once."""
     prior = Prior.uniform(pool.counts.units.spec()) if prior is None else prior
-    scoring = {"alpha": 1.0, "beta": 1.0, "delta": DELTA, **prior.scoring, **scoring}
-    alpha, beta, delta = (scoring[name] for name in ("alpha", "beta", "delta"))
+    alpha, beta, delta = score_settings(prior, **scoring)
     matrix, topic = pool.matrix, np.zeros(len(pool.candidates), dtype=int)
     log_ratio = alpha * log_smoothed(pool.counts.sources, matrix, topic, delta)
     log_ratio -= beta * log_known(pool.counts, matrix, topic, prior, delta)
@@ -102,10 +95,10 @@ def js_objective(pool: Pool) -> Objective:
     matrix, source = pool.matrix, distributions(pool.counts.sources).toarray()[0]
 
     def scores(population: np.ndarray) -> np.ndarray:
-        summaries = distributions(Matrix(population) @ matrix)
-        s, d = summaries.data, source[summaries.indices]
-        inside = s * np.log(2 * s / (s + d)) + d * np.log(d / (s + d))
-        return np.where(population.any(axis=1), -(sum_entries(summaries, inside) + np.log(2)) / 2, -np.inf)
+        summaries = Matrix(population) @ matrix
+        return np.where(
+            population.any(axis=1), -jensen_shannon(summaries, source[summaries.indices]), -np.inf
+        )
 
     return scores
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from klearn_utils.counts import Counts, Matrix, distributions, sum_entries, with_entries
+from klearn_utils.counts import Counts, Matrix, distributions, row_of_entries, sum_entries, with_entries
 from klearn_utils.errors import require_at_least
 from klearn_utils.prior import Prior
 from klearn_utils.scoring import DELTA, entropy, log_known, log_smoothed
@@ -32,11 +32,15 @@ def _log_ratio(
     return alpha * log_d - beta * _log_k(counts, texts, topic, prior, delta)
 
 
-def _unnormalised(counts: Counts, prior: Prior | None, alpha: float, beta: float, delta: float) -> Matrix:
-    topics = np.arange(len(counts.corpus))
-    return with_entries(
-        counts.sources, np.exp(_log_ratio(counts, counts.sources, topics, prior, alpha, beta, delta))
-    )
+def _normalised(
+    counts: Counts, prior: Prior | None, alpha: float, beta: float, delta: float
+) -> tuple[Matrix, np.ndarray]:
+    """The importance distribution, and the log of each topic's normaliser."""
+    sources = counts.sources
+    log_ratio = _log_ratio(counts, sources, np.arange(len(counts.corpus)), prior, alpha, beta, delta)
+    largest = np.maximum.reduceat(log_ratio, sources.indptr[:-1])  # taken out, or large weights overflow
+    scaled = with_entries(sources, np.exp(log_ratio - largest[row_of_entries(sources)]))
+    return distributions(scaled), largest + np.log(scaled.sum(axis=1))
 
 
 def _expectation(texts: Matrix, values: np.ndarray) -> np.ndarray:
@@ -62,14 +66,14 @@ def importance_distribution(
     counts: Counts, prior: Prior | None = None, *, alpha: float = 1.0, beta: float = 1.0, delta: float = DELTA
 ) -> Matrix:
     """d^alpha / k^beta, normalised over the units of the source: a row a topic."""
-    return distributions(_unnormalised(counts, prior, alpha, beta, delta))
+    return _normalised(counts, prior, alpha, beta, delta)[0]
 
 
 def importance(
     counts: Counts, prior: Prior | None = None, *, alpha: float = 1.0, beta: float = 1.0, delta: float = DELTA
 ) -> np.ndarray:
     """theta_I = -KL(S || D/K)."""
-    log_normaliser = np.log(_unnormalised(counts, prior, alpha, beta, delta).sum(axis=1))
+    _, log_normaliser = _normalised(counts, prior, alpha, beta, delta)
     log_ratio = _log_ratio(counts, counts.texts, counts.topic, prior, alpha, beta, delta)
     return entropy(counts.texts) + _expectation(counts.texts, log_ratio) - log_normaliser[counts.topic]
 
@@ -88,7 +92,7 @@ def potential_information(counts: Counts, prior: Prior | None = None, *, delta: 
 def topic_distributions(counts: Counts, topic: int, prior: Prior | None = None) -> pd.DataFrame:
     """D, K, D/K and the mean reference over the units of one topic's source, most important first."""
     one = counts.select([topic])
-    source, references = one.sources, distributions(one.texts[np.flatnonzero(one.rows["is_reference"])])
+    source, references = one.sources, distributions(one.references().texts)
     units = one.vocabulary[source.indices]
     table = pd.DataFrame(
         {

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
-from scipy.special import entr
+from scipy.special import entr, xlogy
 
 from klearn_utils.counts import Counts, Matrix, distributions, lookup, row_of_entries, sum_entries
 from klearn_utils.errors import require_at_least, some, warn
@@ -18,6 +18,14 @@ TERMS = ["entropy", "relevance", "informativeness"]
 
 def entropy(texts: Matrix) -> np.ndarray:
     return sum_entries(texts, entr(distributions(texts).data))
+
+
+def jensen_shannon(texts: Matrix, q: np.ndarray) -> np.ndarray:
+    """Each text's divergence from a distribution, given as its value `q` at each entry of `texts`."""
+    s = distributions(texts).data
+    # The mass of q outside the text adds log 2 a unit, so only the text's own entries are needed.
+    inside = s * np.log(2 * s / (s + q)) + xlogy(q, q / (s + q))
+    return (sum_entries(texts, inside) + np.log(2)) / 2
 
 
 def log_smoothed(table: Matrix, texts: Matrix, topic: np.ndarray, delta: float) -> np.ndarray:
@@ -46,16 +54,22 @@ def log_known(counts: Counts, texts: Matrix, topic: np.ndarray, prior: Prior, de
     return log_k
 
 
+def score_settings(prior: Prior, **scoring: float) -> tuple[float, float, float]:
+    """Alpha, beta and delta: as given, or else the prior's, or else the defaults."""
+    chosen = {"alpha": 1.0, "beta": 1.0, "delta": DELTA, **prior.scoring, **scoring}
+    require_at_least("alpha", chosen["alpha"], 0)
+    require_at_least("beta", chosen["beta"], 0)
+    return chosen["alpha"], chosen["beta"], chosen["delta"]
+
+
 def theta_terms(counts: Counts, prior: Prior, **scoring: float) -> pd.DataFrame:
     """The three weighted terms of each text. `scoring` overrides the prior's alpha, beta and delta."""
-    scoring = {"alpha": 1.0, "beta": 1.0, "delta": DELTA, **prior.scoring, **scoring}
-    require_at_least("alpha", scoring["alpha"], 0)
-    require_at_least("beta", scoring["beta"], 0)
+    alpha, beta, delta = score_settings(prior, **scoring)
     texts, topic = counts.texts, counts.topic
     h, s = entropy(texts), distributions(texts).data
-    kl_to_source = -h - sum_entries(texts, s * log_smoothed(counts.sources, texts, topic, scoring["delta"]))
-    kl_to_known = -h - sum_entries(texts, s * log_known(counts, texts, topic, prior, scoring["delta"]))
-    terms = (h, -scoring["alpha"] * kl_to_source, scoring["beta"] * kl_to_known)
+    kl_to_source = -h - sum_entries(texts, s * log_smoothed(counts.sources, texts, topic, delta))
+    kl_to_known = -h - sum_entries(texts, s * log_known(counts, texts, topic, prior, delta))
+    terms = (h, -alpha * kl_to_source, beta * kl_to_known)
     return pd.DataFrame(dict(zip(TERMS, terms, strict=True)), counts.rows.index)
 
 
@@ -85,10 +99,14 @@ def oddities(counts: Counts) -> np.ndarray:
     return np.array([*reasons, ""], dtype=object)[np.select(list(reasons.values()), range(len(reasons)), -1)]
 
 
-def warn_of_oddities(topics: Iterable[str], systems: Iterable[str], reasons: Iterable[str]) -> None:
+def warn_of_oddities(
+    topics: Iterable[str], systems: Iterable[str], reasons: Iterable[str], corpus: str | None = None
+) -> None:
     named = defaultdict(list)
     for topic, system, reason in zip(topics, systems, reasons, strict=True):
         if reason:
             named[reason].append(f"{topic}/{system}")
     for reason, names in named.items():
-        warn(f"A summary has {reason}. As topic/system: {some(names, 20)}.")
+        subject = "A summary" if len(names) == 1 else f"Each of {len(names):,} summaries"
+        place = f" in {corpus}" if corpus else ""
+        warn(f"{subject}{place} has {reason}. As topic/system: {some(names, 20)}.")

@@ -11,7 +11,7 @@ RESAMPLES = 2_000
 
 
 class Estimate(NamedTuple):
-    """A value with its 95% percentile-bootstrap interval."""
+    """A value with its 95% interval."""
 
     estimate: float
     low: float
@@ -31,6 +31,12 @@ def mean_interval(values: ArrayLike, seed: int = 0) -> Estimate:
         (sample,), np.mean, n_resamples=RESAMPLES, batch=200, method="percentile", rng=seed
     )
     return Estimate(float(sample.mean()), *map(float, result.confidence_interval))
+
+
+def spread(values: ArrayLike) -> Estimate:
+    """The mean of repeated draws, with the range that holds the middle 95% of them."""
+    draws = np.asarray(values, dtype=float)
+    return Estimate(float(draws.mean()), *map(float, np.quantile(draws, [0.025, 0.975])))
 
 
 def group_difference(first: ArrayLike, second: ArrayLike, seed: int = 0) -> Estimate:

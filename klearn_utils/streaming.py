@@ -11,7 +11,7 @@ from tqdm import tqdm
 from klearn_utils.counts import Counts, count
 from klearn_utils.data.catalog import CORPORA, Columns, Source, load_corpus, open_corpus
 from klearn_utils.data.corpus import Corpus, Topic
-from klearn_utils.errors import KLearnError, warn
+from klearn_utils.errors import KLearnError, require_at_least, warn
 from klearn_utils.learners.closed_form import Totals
 from klearn_utils.methods import METHODS, choose
 from klearn_utils.parallel import ordered_map
@@ -62,6 +62,7 @@ def fit(
     corpus: Source | Counts,
     method: str = "ms_d",
     *,
+    seed: int = 0,
     units: Units | None = None,
     columns: Columns = None,
     encoding: str | None = None,
@@ -69,11 +70,16 @@ def fit(
     scheduler: str | None = None,
     **settings: Any,
 ) -> Prior:
-    """Learn a prior from a whole corpus. `settings` go to the learner; ms_u and ms_d stream."""
+    """Learn a prior from a whole corpus. `settings` go to the learner, as does `seed` if it uses one.
+
+    ms_u and ms_d stream.
+    """
     learner = choose([method], settings)[method]
     if not learner.learns_from:
         learners = [name for name, other in METHODS.items() if other.learns_from]
         raise KLearnError(f"{method} has no prior to fit. Choose from {', '.join(learners)}.")
+    require_at_least("seed", seed, 0)
+    settings |= learner.accepted({"seed": seed})
     if method in STREAMED:
         parts: list[Totals] = []
         for part in _map_counts(Totals.of, corpus, units, columns, encoding, jobs, scheduler):
@@ -89,7 +95,7 @@ def fit(
 
 
 def _score_batch(prior: Prior, scoring: dict[str, float], detailed: bool, counts: Counts) -> pd.DataFrame:
-    counts = counts.keep(counts.rows["is_summary"])
+    counts = counts.summaries()
     terms = weighted_terms(counts, prior, **scoring)
     terms = (terms if detailed else by_family(terms)).mask(
         pd.Series(counts.lengths == 0, terms.index), axis=0

@@ -185,3 +185,15 @@ def test_a_shipped_prior_is_what_its_recipe_builds(downloads, town, name):
     shipped, rebuilt = load_prior(name), build(RECIPES[name])
     assert shipped.training == rebuilt.training
     assert score(town, shipped)["theta"].to_numpy() == pytest.approx(score(town, rebuilt)["theta"], abs=0.05)
+
+
+def test_fit_takes_a_seed_for_any_method(town):
+    assert fit(town, "ms_d", seed=5).weights.equals(fit(town, "ms_d").weights)
+    assert fit(town, "pm", seed=5, penalty=0.1).settings["seed"] == 5
+    with pytest.raises(KLearnError, match="seed must be at least 0"):
+        fit(town, "ms_d", seed=-1)
+
+
+def test_a_topic_without_references_adds_no_counts():
+    corpus = Corpus("c", [Topic("1", ["flood dam"], ["dam"]), Topic("2", ["zebra flood"])])
+    assert fit(corpus, "ms_d").counts == {"dam": 2, "flood": 1}

@@ -17,6 +17,7 @@ from klearn_utils import (
     Words,
     baselines,
     count,
+    evaluate,
     fit,
     importance,
     load_corpus,
@@ -151,3 +152,18 @@ def test_lexrank_and_edmundson_prefer_the_central_opening_sentence():
     for method in (baselines.lexrank, baselines.edmundson):
         central, marginal, absent = method(counts)
         assert central > marginal > absent == 0
+
+
+@pytest.mark.parametrize("weights", [{"alpha": 1000}, {"beta": 1000}])
+def test_large_weights_do_not_overflow_the_importance_distribution(weights):
+    counts = count(one_topic("flood flood dam", "flood", background=["dam dam flood"]))
+    assert importance.importance_distribution(counts, **weights).toarray()[0] == pytest.approx([0, 1])
+    assert importance.importance(counts, **weights) == pytest.approx([0])
+
+
+def test_a_warning_counts_the_summaries_and_names_their_corpus(town):
+    strays = [
+        replace(topic, summaries=[*topic.summaries, Summary("Zebras graze.", "z", 0)]) for topic in town
+    ]
+    with pytest.warns(KLearnWarning, match="Each of 8 summaries in strays has almost nothing.*bridge/z"):
+        evaluate(Corpus("strays", strays), ["uniform"])

@@ -26,13 +26,15 @@ class Totals:
 
     @classmethod
     def of(cls, counts: Counts) -> "Totals":
-        counts = counts.keep(counts.rows["is_reference"] & (counts.lengths > 0))
+        counts = counts.references()
         pairs = np.bincount(counts.topic, minlength=len(counts.corpus))
         d, s = pairs @ distributions(counts.sources), distributions(counts.texts).sum(axis=0)
         sums = pd.DataFrame({"d": d, "s": s}, counts.vocabulary.astype("string[pyarrow]"))[d + s > 0]
         lacking = [topic.id for topic, number in zip(counts.corpus, pairs, strict=True) if not number]
-        name, units = counts.corpus.name, counts.units.spec()
-        return cls(name, units, len(pairs), int(pairs.sum()), sums, counts.word_totals(), lacking)
+        words = counts.select(counts.topic).word_totals() if pairs.any() else counts.word_totals().head(0)
+        return cls(
+            counts.corpus.name, counts.units.spec(), len(pairs), int(pairs.sum()), sums, words, lacking
+        )
 
     @classmethod
     def sum(cls, parts: Sequence["Totals"]) -> "Totals":

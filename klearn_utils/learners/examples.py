@@ -63,7 +63,7 @@ class Pairs:
 
 def references_and_extracts(counts: Counts, seed: int) -> Counts:
     """Each reference, followed by random extracts of its source of about its length."""
-    references = counts.keep(counts.rows["is_reference"] & (counts.lengths > 0))
+    references = counts.references()
     present = np.unique(references.topic)
     lacking = [counts.corpus.topics[i].id for i in np.setdiff1d(np.arange(len(counts.corpus)), present)]
     require_references("pm", counts.corpus.name, len(counts.corpus), lacking)
