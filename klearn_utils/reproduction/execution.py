@@ -5,7 +5,8 @@ import sys
 import time
 from ast import literal_eval
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryFile
+from typing import IO, Any
 
 import nbformat
 import papermill
@@ -17,7 +18,7 @@ from klearn_utils.storage import atomic
 
 def defaults(notebook: Path) -> dict[str, Any]:
     """The notebook's parameters, as papermill lists them."""
-    logging.getLogger("papermill").setLevel(logging.ERROR)
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)  # we report failures ourselves
     return {
         name: literal_eval(entry["default"]) for name, entry in papermill.inspect_notebook(notebook).items()
     }
@@ -39,22 +40,25 @@ class Kernels:
     def __init__(self, threads: int) -> None:
         self._stopped = False
         self._started: list[Any] = []
-        started = self._started
         launch = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-        spec = KernelSpec(
+        self._spec = KernelSpec(
             argv=[*launch, "--HistoryManager.enabled=False", "--log-level=CRITICAL"],
             language="python",
             env=dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), str(threads)),
         )
 
+    def _manager(self, errors: IO[bytes]) -> type[AsyncKernelManager]:
+        """The kernel's own stderr goes to `errors`: even after a good run, ipykernel may print a traceback."""
+        started = self._started
+
         class OwnKernel(AsyncKernelManager):
-            kernel_spec = spec
+            kernel_spec = self._spec
 
-            def __init__(self, **options: Any) -> None:
-                super().__init__(**options)
+            async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
                 started.append(self)
+                await super().start_kernel(stderr=errors, **options)
 
-        self._manager = OwnKernel
+        return OwnKernel
 
     def __enter__(self) -> "Kernels":
         return self
@@ -71,7 +75,7 @@ class Kernels:
             raise InterruptedError
         entry: dict[str, Any] = {"status": "ok", "parameters": defaults(notebook) | parameters}
         started = time.perf_counter()
-        with atomic(destination) as scratch:
+        with atomic(destination) as scratch, TemporaryFile() as errors:
             try:
                 papermill.execute_notebook(
                     notebook,
@@ -80,7 +84,7 @@ class Kernels:
                     kernel_name="python3",
                     language="python",
                     progress_bar=False,
-                    kernel_manager_class=self._manager,
+                    kernel_manager_class=self._manager(errors),
                 )
             except papermill.PapermillExecutionError as error:
                 reason = f"{_last_cell_started(scratch)}: {error.ename}: {error.evalue}"
@@ -88,5 +92,8 @@ class Kernels:
             except RuntimeError as error:  # the kernel died, as when memory runs out
                 if self._stopped:
                     raise
-                entry |= {"status": "failed", "reason": f"{_last_cell_started(scratch)}: {error}"}
+                errors.seek(0)
+                last_words = errors.read().decode(errors="replace").strip().splitlines()[-1:]
+                reason = ": ".join([_last_cell_started(scratch), str(error), *last_words])
+                entry |= {"status": "failed", "reason": reason}
         return entry | {"seconds": round(time.perf_counter() - started, 1)}
