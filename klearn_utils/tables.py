@@ -34,7 +34,7 @@ def to_csv(table: pd.DataFrame) -> str:
 def cell_text(cell: Any) -> str:
     if pd.isna(cell):
         return ""
-    return f"{cell:.3f}" if isinstance(cell, float) else printable(str(cell))
+    return f"{cell:z.3f}" if isinstance(cell, float) else printable(str(cell))
 
 
 def to_terminal(table: pd.DataFrame) -> str:

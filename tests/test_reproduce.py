@@ -6,13 +6,14 @@ import subprocess
 import sys
 
 import nbformat
+import numpy as np
 import pandas as pd
 import pytest
 from conftest import TOWN
 
 from klearn_utils import Corpus, KLearnError, Topic, count
-from klearn_utils.reproduction import claims, geometry, suites
-from klearn_utils.reproduction.execution import defaults
+from klearn_utils.reproduction import claims, drawings, geometry, suites
+from klearn_utils.reproduction.execution import Kernels, defaults
 from klearn_utils.reproduction.runner import run_notebooks
 from klearn_utils.storage import NOTEBOOKS, PROJECT
 from scripts.published import differences
@@ -86,6 +87,22 @@ def test_a_failure_names_its_cell_and_the_rest_run_in_our_interpreter(tmp_path, 
     assert len(manifest["data"]["corpora"]["aclsum"]) == 64
 
 
+def test_a_kernels_own_stderr_shows_only_if_it_dies(tmp_path, monkeypatch, capfd):
+    cells = [nbformat.v4.new_code_cell("seed = 0", metadata={"tags": ["parameters"]})]
+    metadata = {"kernelspec": {"name": "python3", "display_name": "Python", "language": "python"}}
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=metadata), tmp_path / "in.ipynb")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+
+    def outcome(at_start):
+        (tmp_path / "sitecustomize.py").write_text(f"import os; os.write(2, b'a complaint'); {at_start}")
+        with Kernels(threads=1) as kernels:
+            return kernels.execute(tmp_path / "in.ipynb", tmp_path / "out.ipynb", {})
+
+    assert outcome("pass")["status"] == "ok"
+    assert "a complaint" not in capfd.readouterr().err
+    assert re.fullmatch("before its first cell: Kernel died.*: a complaint", outcome("os._exit(1)")["reason"])
+
+
 def test_every_notebook_runs_on_a_users_file_with_an_awkward_name(klearn, offline, browser, tmp_path):
     name = "50%_legal&news $x+<b>$"
     shutil.copy(TOWN, tmp_path / f"{name}.csv")
@@ -152,10 +169,45 @@ def test_the_verdict_rule(intervals, expected):
     assert claims.verdict(rows, (0, float("inf"))) == expected
 
 
+def test_a_claim_that_holds_in_part_shows_what_contradicts_it():
+    rows = [("a", 0.15, 0.1, 0.2), ("b", -0.15, -0.2, -0.1), ("c", 0.0, -0.1, 0.1)]
+    evidence = pd.DataFrame(rows, columns=["corpus", "estimate", "low", "high"]).assign(test="hpl − hreg")
+    judged = claims.judge(evidence).set_index("claim").loc["HPL beats HREG"]
+    assert list(judged[["verdict", "measurements", "predicted"]]) == [
+        "holds in part",
+        "1 for, 1 against, of 3",
+        "above 0",
+    ]
+
+
+def test_an_average_meets_the_optimum_of_the_corpus_that_it_is_scored_on():
+    evidence = pd.read_csv(PROJECT / "figures/evidence_04.csv").set_index("test")["corpus"]
+    assert evidence["ρ with optimal, mean of annotators"] == suites.OPEN.annotated
+    assert evidence["ρ with optimal, mean of news"] == suites.OPEN.main
+
+
+def test_the_papers_claims_meet_the_papers_baselines():
+    evidence = pd.read_csv(PROJECT / "figures/evidence_01.csv").set_index(["test", "corpus"])["estimate"]
+    taus = pd.read_csv(PROJECT / "figures/table1.csv").pivot(index="corpus", columns="method", values="tau")
+    gains = taus["ms_d"] - taus[["lexrank", "icsi", "kl", "js", "uniform", "idf"]].max(axis=1)
+    assert evidence.sort_index()["ms_d − best baseline"].to_dict() == pytest.approx(gains.to_dict())
+
+
+def test_labels_in_a_crowd_cover_neither_each_other_nor_a_disc():
+    points = pd.DataFrame(np.random.default_rng(0).normal(size=(15, 2)) ** 3, columns=["x", "y"])
+    figure = drawings.fig3({"crowd": points.rename("domain {}".format).assign(stress=0.1)}, [])
+    figure.draw_without_rendering()
+    [ax] = figure.axes
+    boxes = [text.get_window_extent() for text in ax.texts]
+    assert [box.count_overlaps(boxes) for box in boxes] == [1] * 15
+    assert not any(box.count_contains(ax.transData.transform(points)) for box in boxes)
+
+
 def test_verdicts_follow_the_result_files():
     evidence = pd.concat(map(pd.read_csv, sorted((PROJECT / "figures").glob("evidence_*.csv"))))
     judged, committed = claims.judge(evidence), pd.read_csv(PROJECT / "figures/claims.csv")
     assert list(judged["verdict"]) == list(committed["verdict"])
+    assert list(judged["measurements"]) == list(committed["measurements"].fillna(""))
     assert list(judged["corpus"] == "") == list(
         judged["verdict"] == "needs TAC"
     )  # every other claim was measured

@@ -1,4 +1,4 @@
-"""The papers' empirical claims, what each predicts, and the rule that judges them. No verdict is typed in."""
+"""What the papers claim or imply, what each predicts, and the rule that judges them. No verdict is typed in."""
 
 from dataclasses import dataclass
 from math import inf
@@ -44,8 +44,8 @@ _GENERIC, _UPDATE = paper.IMPORTANCE["paper_generic"], paper.IMPORTANCE["paper_u
 # fmt: off
 CLAIMS = {
     "KLearn (2020)": [
-        Claim("MS|D agrees with people better than every baseline", _tau("ms_d", "idf"), "01", "ms_d − best.*"),
-        Claim("HPL agrees with people better than every baseline", _tau("hpl", "idf"), "01", "hpl − best.*"),
+        Claim("MS|D agrees with people better than its baselines", _tau("ms_d", "idf"), "01", "ms_d − best.*"),
+        Claim("HPL agrees with people better than its baselines", _tau("hpl", "idf"), "01", "hpl − best.*"),
         Claim("MS|U, which ignores the documents, beats the baselines", _tau("ms_u", "idf"), "01", "ms_u − best.*"),
         Claim("PM beats the baselines", _tau("pm", "idf"), "01", "pm − best.*"),
         Claim("PM is no better than MS|D", _tau("pm", "ms_d"), "01", "pm − ms_d", (-inf, MARGIN)),
@@ -67,7 +67,7 @@ CLAIMS = {
         Claim("Words such as said and also are known", "Table 2", "03", "percentile of its known.*", (0.5, inf)),
         Claim("Words such as kill and nation are unknown", "Table 2", "03", "percentile of its unknown.*",
               (-inf, 0.5)),
-        Claim("Known words are frequent, and unknown ones rare", "Table 2", "03", "ρ of K with frequency"),
+        Claim("Known words are frequent, and unknown ones rare", "Table 2", "03", "log count, known − unknown words"),
         Claim("Politics and the military are better known than television, games and universities",
               "Six LDA topics", "03", "log K.*"),
         Claim("News lies at the centre of the domains", "Fig. 3b", "04", "mean divergence.*"),
@@ -82,7 +82,8 @@ CLAIMS = {
               "averaged non-news domains − one prior"),
         Claim("The gain from averaging is shared knowledge, not mere shrinking", "Fig. 4a, with no control", "04",
               "averaged .* − one, shrunk to 1/m"),
-        Claim("Averaging annotators approaches the optimal K", "Fig. 4b", "04", "KL to optimal.*"),
+        Claim("Averaging annotators approaches the optimal K, more than a uniform K does", "Fig. 4b, with no control",
+              "04", "KL to optimal.*"),
         Claim("Every averaged prior resembles the optimal K", "Fig. 5", "04", "ρ with optimal.*",
               (LOW_CORRELATION, inf)),
         Claim("A learned K extracts better summaries than a uniform one",
@@ -110,18 +111,28 @@ CLAIMS = {
 # fmt: on
 
 
-def verdict(measurements: pd.DataFrame, predicted: tuple[float, float]) -> str:
-    """The rule, on rows of (estimate, low, high) with 95% intervals."""
-    if measurements.empty:
-        return "inconclusive"
-    widen = norm.isf(0.025 / len(measurements)) / norm.isf(0.025)  # Bonferroni
+def weigh(measurements: pd.DataFrame, predicted: tuple[float, float]) -> tuple[int, int]:
+    """How many rows of (estimate, low, high), with 95% intervals, support a claim; how many contradict it."""
+    widen = norm.isf(0.025 / max(len(measurements), 1)) / norm.isf(0.025)  # Bonferroni
     centre = measurements["estimate"]
     low, high = (centre + widen * (measurements[end] - centre) for end in ("low", "high"))
     supports = (low > predicted[0]) & (high < predicted[1])
     contradicts = (high < predicted[0]) | (low > predicted[1])
-    if supports.any():
-        return "holds" if supports.all() else "holds in part"
-    return "does not hold" if contradicts.any() else "inconclusive"
+    return int(supports.sum()), int(contradicts.sum())
+
+
+def verdict(measurements: pd.DataFrame, predicted: tuple[float, float]) -> str:
+    """The rule."""
+    supporting, contradicting = weigh(measurements, predicted)
+    if supporting:
+        return "holds" if supporting == len(measurements) else "holds in part"
+    return "does not hold" if contradicting else "inconclusive"
+
+
+def _in_words(low: float, high: float) -> str:
+    if high == inf:
+        return f"above {low:g}"
+    return f"below {high:g}" if low == -inf else f"between {low:g} and {high:g}"
 
 
 def judge(evidence: pd.DataFrame, has_tac: bool = False) -> pd.DataFrame:
@@ -132,6 +143,8 @@ def judge(evidence: pd.DataFrame, has_tac: bool = False) -> pd.DataFrame:
         for claim in claims:
             own = evidence[evidence["test"].astype(str).str.fullmatch(claim.tests)]
             untestable = claim.needs_tac and not has_tac and own.empty
+            supporting, contradicting = weigh(own, claim.predicted)
+            balance = f"{supporting} for, {contradicting} against, of {len(own)}"
             ours = [
                 f"{test}: "
                 + ", ".join(f"{Estimate(*row[2:])} on {row[1]}" for row in of_test.itertuples(index=False))
@@ -145,7 +158,8 @@ def judge(evidence: pd.DataFrame, has_tac: bool = False) -> pd.DataFrame:
                     "paper": claim.paper,
                     "ours": "; ".join(ours) or f"Not measured in this run (notebook {claim.notebook}).",
                     "corpus": ", ".join(own["corpus"].unique()),
-                    "predicted": f"between {claim.predicted[0]:g} and {claim.predicted[1]:g}",
+                    "predicted": _in_words(*claim.predicted),
+                    "measurements": balance if len(own) else "",
                     "notebook": claim.notebook,
                 }
             )

@@ -45,6 +45,11 @@ def prior_divergences(priors: Mapping[str, Prior], *, shared_only: bool = False)
     return pd.DataFrame(symmetric_kl(rows), list(priors), list(priors))
 
 
+def remoteness(priors: Mapping[str, Prior]) -> pd.Series:
+    """Each prior's mean divergence from the others."""
+    return prior_divergences(priors).sum() / (len(priors) - 1)
+
+
 def commonest_words(counts: Counts, size: int = 2_000) -> pd.Series:
     """The commonest units of a corpus, each with a readable word."""
     return by_unit(counts.word_totals())["word"].head(size)
@@ -76,11 +81,18 @@ def word_plane(words: pd.Series, counts: Counts, vectors: str) -> tuple[pd.DataF
     ), name.rpartition("/")[2]
 
 
-def describe_axes(plane: pd.DataFrame) -> str:
-    """The words at each edge of the plane, for a caption."""
-    edges = {"Left": plane.nsmallest(3, "x"), "Right": plane.nlargest(3, "x")}
-    edges |= {"Bottom": plane.nsmallest(3, "y"), "Top": plane.nlargest(3, "y")}
-    return " ".join(f"{edge}: {', '.join(rows['word'])}." for edge, rows in edges.items())
+def describe_corners(plane: pd.DataFrame) -> str:
+    """The first-listed words near each corner of the plane, for a figure's key."""
+    readable = plane[plane["word"].astype(str).str.len() > 2]
+
+    def near(x: int, y: int) -> str:
+        reach = x * readable["x"] + y * readable["y"]
+        return ", ".join(readable.loc[reach >= reach.quantile(0.96), "word"].head(3))
+
+    return (
+        f"Words at a panel's top left: {near(-1, 1)}; top right: {near(1, 1)};\n"
+        f"bottom left: {near(-1, -1)}; bottom right: {near(1, -1)}."
+    )
 
 
 def _glove(words: pd.Series, path: Path) -> pd.DataFrame:

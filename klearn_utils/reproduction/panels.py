@@ -25,6 +25,10 @@ class Panel:
     def only(self, members: Sequence[str]) -> "Panel":
         return replace(self, priors={name: self.priors[name] for name in members})
 
+    def each_alone(self, keep: float = 1.0) -> pd.DataFrame:
+        """`taus` with a column for each member."""
+        return pd.DataFrame({name: self.taus([name], keep) for name in self.priors})
+
     def taus(self, members: Sequence[str], keep: float = 1.0) -> pd.Series:
         """Held-out tau in each topic, of these members' average, shrunk to keep a share of it."""
         parts = []

@@ -36,6 +36,16 @@ def optimal() -> Prior:
     return average([_prior(weights) for weights in _read("optimal_K_1_.json")])
 
 
+def flatness(prior: Prior) -> str:
+    """How far a prior's weights stray from their median, in a sentence."""
+    table = prior.table()
+    top, *rest = table["weight"] / table["weight"].median()
+    return (
+        f"Its top word, “{table['word'].iloc[0]}”, has {top:.1f} times the median weight; "
+        f"every other has between {min(rest):.2f} and {max(rest):.2f} times."
+    )
+
+
 def results() -> pd.DataFrame:
     """Their cross-validated tau and mean rank, for each TAC year."""
     table = pd.DataFrame(_read("model_comparison_cv.json"))

@@ -1,9 +1,11 @@
 """A notebook's surroundings: its suite's data, and the folder that its artifacts go to."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterable, Mapping
 from html import escape
+from textwrap import shorten
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -37,6 +39,11 @@ def show(table: pd.DataFrame, caption: str = "", artifact: str = "") -> None:
     html = render("table.html", caption=caption, header=list(table.columns), rows=cells.to_numpy().tolist())
     metadata = {"klearn": {"artifact": artifact, "caption": caption}} if artifact else {}
     display({"text/html": html, "text/plain": caption}, metadata=metadata, raw=True)
+
+
+def listed(values: Mapping[str, Any] | pd.Series, style: str = "", joint: str = "on") -> str:
+    """For prose, as in "0.275 on realsumm, 0.228 on summeval"."""
+    return ", ".join(f"{value:{style}} {joint} {name}" for name, value in values.items())
 
 
 def _flat(table: pd.DataFrame) -> pd.DataFrame:
@@ -75,9 +82,9 @@ class Study:
         """The library's warnings are about the data, so they belong in the notebook's prose, once."""
         if not issubclass(category, KLearnWarning):
             self._show_other_warning(message, category, *where, **more)
-        elif (kind := str(message).partition(": ")[0]) not in self._notes:
+        elif (kind := re.sub(r"[\d,]", "", str(message).partition(": ")[0])) not in self._notes:
             self._notes.add(kind)
-            say(f"Note: {message}")
+            say(shorten(f"Note: {message}", 200, placeholder=" …"))
 
     def require(self, notebook: str) -> None:
         if reason := self.suite.lacks(notebook):
@@ -87,6 +94,10 @@ class Study:
         if name not in self._counts:
             self._counts[name] = count(self.suite.load(name), self.units)
         return self._counts[name]
+
+    def word_vectors(self, wanted: str) -> str:
+        """What `geometry.word_plane` should use: a suite without downloads makes its own vectors."""
+        return wanted if self.suite.downloads or wanted.endswith((".txt", ".txt.gz")) else "lsa"
 
     def save(self, table: pd.DataFrame, name: str) -> None:
         write_text(self.folder / f"{name}.csv", to_csv(_flat(table)))

@@ -64,6 +64,31 @@ class Suite:
         return (reasons | {"06": either, "08": scores, "09": scores}).get(notebook, "")
 
 
+GENRES = {
+    "news, one article": "realsumm summeval newsroom blanc cnndm xsum",
+    "news, several articles": "tac2008 tac2009 multinews neus",
+    "news timelines": "timelines",
+    "product reviews": "summeval_op",
+    "business reviews": "yelp",
+    "meetings": "ami",
+    "research papers": "pubmed scitldr aclsum aclsum_challenge aclsum_approach aclsum_outcome",
+    "legal texts": "bva contracts",
+    "dialogues": "dialogsum clinical",
+    "stories": "squality",
+}
+GENRE_OF = {name: genre for genre, names in GENRES.items() for name in names.split()}
+HUMAN_SCORES = {
+    "realsumm": "lightweight Pyramid: the share of the reference's facts that a summary has",
+    "summeval": "relevance, by experts",
+    "newsroom": "informativeness",
+    "summeval_op": "relevance",
+    "blanc": "overall quality",
+    "aclsum": "derived: how many of an extract's sentences people highlighted",
+    **dict.fromkeys(
+        ("tac2008", "tac2009"), "Pyramid: the weight of the references' facts that a summary has"
+    ),
+}
+
 _NEWS = ("cnndm", "xsum", "multinews", "neus", "timelines")
 _OTHER = (
     "yelp",
