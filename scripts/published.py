@@ -19,8 +19,6 @@ from klearn_utils.storage import PROJECT, atomic, write_text
 TOLERANCE = 0.005
 # These magnify such a change: a p-value, and what depends on a stochastic search or on LDA.
 LOOSE, LOOSE_COLUMNS, LOOSE_TABLES = 0.05, ("p", "p_holm", "stability"), ("table4", "lda_topics")
-# A count of the intervals on each side of a threshold has no tolerance. The tests recompute it instead.
-COUNTED = "measurements"
 NUMBER = re.compile(r"[-+]?\d+\.\d+")
 RESULTS_IN_README = re.compile(r"(?<=<!-- results -->\n).*(?=<!-- /results -->)", re.DOTALL)
 
@@ -30,7 +28,7 @@ def differences(committed: pd.DataFrame, fresh: pd.DataFrame, name: str) -> list
     if list(committed) != list(fresh) or len(committed) != len(fresh):
         return [f"{name}: its rows or columns differ"]
     found = []
-    for column in committed.columns.drop(COUNTED, errors="ignore"):
+    for column in committed:
         tolerance = LOOSE if name in LOOSE_TABLES or column in LOOSE_COLUMNS else TOLERANCE
         for row, (old, new) in enumerate(zip(committed[column], fresh[column], strict=True), 2):
             (old_text, old_numbers), (new_text, new_numbers) = _split(old), _split(new)
