@@ -4,7 +4,7 @@ import sys
 import warnings
 from importlib import import_module
 
-from klearn_utils.errors import KLearnWarning
+from klearn_utils._support.errors import KLearnWarning
 
 NAMES = ("learning", "extraction", "scoring", "scale")
 

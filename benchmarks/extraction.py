@@ -13,8 +13,9 @@ from sumy.summarizers.kl import KLSummarizer
 from sumy.summarizers.lex_rank import LexRankSummarizer
 
 from benchmarks.measuring import seconds
-from klearn_utils import Prior, Topic, Words, extraction, fit, load_corpus
-from klearn_utils.units import split_sentences, stop_words
+from klearn_utils import Prior, Topic, Words, fit, load_corpus
+from klearn_utils.extraction import summarizers as extraction
+from klearn_utils.text.units import split_sentences, stop_words
 
 BUDGET, POPULATION, TOPICS = 220, 1_000, 25
 

@@ -13,13 +13,13 @@ import typer
 from typer import Argument, Option
 
 from klearn_utils import __version__
-from klearn_utils.errors import KLearnError, KLearnWarning
+from klearn_utils._support.errors import KLearnError, KLearnWarning
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from klearn_utils.prior import Prior
-    from klearn_utils.units import Units
+    from klearn_utils.model.prior import Prior
+    from klearn_utils.text.units import Units
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -62,8 +62,8 @@ def _settings(context: typer.Context) -> dict[str, Any]:
 
 def _prior_and_units(name: str, language: str | None, keep_stop_words: bool) -> tuple["Prior", "Units"]:
     """A saved prior brings its own units; flags that contradict them are refused."""
-    from klearn_utils.prior import load_prior, prior_and_units
-    from klearn_utils.units import Words
+    from klearn_utils.model.prior import load_prior, prior_and_units
+    from klearn_utils.text.units import Words
 
     prior = load_prior(name)
     own = prior.word_units()
@@ -71,7 +71,7 @@ def _prior_and_units(name: str, language: str | None, keep_stop_words: bool) -> 
 
 
 def _print(table: "pd.DataFrame", output: Format) -> None:
-    from klearn_utils.tables import to_csv, to_terminal
+    from klearn_utils._support.tables import to_csv, to_terminal
 
     sys.stdout.write(to_csv(table) if output is Format.csv else to_terminal(table) + "\n")
 
@@ -109,7 +109,7 @@ def reproduce(
 
     Each -p NAME VALUE sets a parameter in the notebooks that have it.
     """
-    from klearn_utils.reproduction.runner import parse_value, run_notebooks
+    from klearn_utils.reproduction.running.runner import parse_value, run_notebooks
 
     flags = {"suite": suite, "corpus": corpus, "out": out, "columns": columns, "encoding": encoding}
     flags |= {"language": language}
@@ -151,7 +151,8 @@ def evaluate(
     ] = False,
 ) -> None:
     """Measure each method's agreement with human scores, cross-validated."""
-    from klearn_utils import Words, conventions, cross_validate, load_corpus
+    from klearn_utils import Words, cross_validate, load_corpus
+    from klearn_utils.reproduction import conventions
 
     loaded, settings = load_corpus(corpus, columns, encoding), _settings(context)
     if not released_conventions:
@@ -199,7 +200,8 @@ def fit(
     scheduler: Scheduler = None,
 ) -> None:
     """Learn a prior from a corpus."""
-    from klearn_utils import Words, streaming
+    from klearn_utils import Words
+    from klearn_utils.methods import apply as streaming
 
     _refuse_to_overwrite(corpus, out)
     units = Words(language or "english", keep_stop_words)
@@ -229,7 +231,7 @@ def score(
     scheduler: Scheduler = None,
 ) -> None:
     """Score every summary of a corpus."""
-    from klearn_utils import streaming
+    from klearn_utils.methods import apply as streaming
 
     loaded, units = _prior_and_units(prior, language, keep_stop_words)
     options: dict[str, Any] = {"columns": columns, "encoding": encoding, "jobs": jobs, "scheduler": scheduler}
@@ -247,9 +249,9 @@ def summarize(
     encoding: Encoding = None,
 ) -> None:
     """Extract a summary, one sentence a line. Files after --background are what the reader already knows."""
-    from klearn_utils import extraction
+    from klearn_utils._support.tables import printable
     from klearn_utils.data.files import read_text
-    from klearn_utils.tables import printable
+    from klearn_utils.extraction import summarizers as extraction
 
     # An option cannot take a varying number of values, so --background is found among the arguments.
     documents: list[str] = []
@@ -288,7 +290,8 @@ def explain(
     """Colour each summary's words by what they add to its score."""
     from rich.console import Console
 
-    from klearn_utils import explanation, load_corpus
+    from klearn_utils import load_corpus
+    from klearn_utils.evaluation import explanation
 
     loaded, units = _prior_and_units(prior, language, keep_stop_words)
     result = explanation.explain(

@@ -9,8 +9,8 @@ import pytest
 from conftest import TOWN, one_topic
 
 from klearn_utils import Corpus, Summary, Topic, explain, score
-from klearn_utils.storage import EXAMPLES
-from klearn_utils.tables import to_csv, to_latex
+from klearn_utils._support.storage import EXAMPLES
+from klearn_utils._support.tables import to_csv, to_latex
 
 HOSTILE = "<script>document.title='owned'</script> <b>[red]\x1b[2J dam"
 
@@ -116,7 +116,7 @@ def test_users_text_stays_text_in_a_spreadsheet():
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_latex_tables_compile_whatever_their_text(tmp_path):
-    from klearn_utils.storage import PROJECT
+    from klearn_utils._support.storage import PROJECT
 
     hostile = pd.DataFrame({"τ #1": ["50%_legal&news $x", "[x] \\bye ~^{", "* <a|b>"]})
     tables = [

@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
+from klearn_utils._support.storage import EXAMPLES, PROJECT
 from klearn_utils.cli import app
 from klearn_utils.data.catalog import CORPORA
-from klearn_utils.methods import METHODS
-from klearn_utils.storage import EXAMPLES, PROJECT
+from klearn_utils.methods.registry import METHODS
 
 PAGES = [PROJECT / "README.md", PROJECT / "data/README.md", *sorted(PROJECT.glob("docs/*.md"))]
 EXAMPLES_OF = {

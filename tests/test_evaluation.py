@@ -15,11 +15,11 @@ from klearn_utils import (
     evaluate,
     load_corpus,
 )
-from klearn_utils.conventions import Conventions, evaluate_released, smallest_gamma_k
-from klearn_utils.evaluation import reference_ranks, topic_taus
-from klearn_utils.folds import topic_folds
-from klearn_utils.methods import METHODS
-from klearn_utils.statistics import holm
+from klearn_utils.data.folds import topic_folds
+from klearn_utils.evaluation.cross_validation import reference_ranks, topic_taus
+from klearn_utils.evaluation.statistics import holm
+from klearn_utils.methods.registry import METHODS
+from klearn_utils.reproduction.conventions import Conventions, evaluate_released, smallest_gamma_k
 
 
 def by_length(*topics):

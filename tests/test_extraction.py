@@ -12,23 +12,14 @@ from rouge_score.rouge_scorer import RougeScorer
 from scipy.stats import spearmanr
 from sumy.summarizers.lex_rank import LexRankSummarizer
 
-from klearn_utils import (
-    Corpus,
-    KLearnError,
-    Topic,
-    Words,
-    baselines,
-    count,
-    extraction,
-    fit,
-    load_corpus,
-    summarize,
-)
-from klearn_utils.extraction import Pool
-from klearn_utils.metrics import MOVER_MODEL, mover_score, rouge_2
-from klearn_utils.scoring import theta
-from klearn_utils.sentences import centrality
-from klearn_utils.units import split_sentences, stop_words
+from klearn_utils import Corpus, KLearnError, Topic, Words, count, fit, load_corpus, summarize
+from klearn_utils.extraction import summarizers as extraction
+from klearn_utils.extraction.metrics import MOVER_MODEL, mover_score, rouge_2
+from klearn_utils.extraction.summarizers import Pool
+from klearn_utils.methods import baselines
+from klearn_utils.model.scoring import theta
+from klearn_utils.text.sentences import centrality
+from klearn_utils.text.units import split_sentences, stop_words
 
 SYSTEMS = [
     extraction.lead,

@@ -19,15 +19,15 @@ from klearn_utils import (
     load_prior,
     score,
 )
-from klearn_utils.counts import distributions
-from klearn_utils.embeddings import SENTENCE_MODEL
-from klearn_utils.errors import UnavailableError
+from klearn_utils._support.errors import UnavailableError
 from klearn_utils.learners import losses
 from klearn_utils.learners.examples import Pairs
-from klearn_utils.methods import LEARNERS
+from klearn_utils.methods.registry import LEARNERS
+from klearn_utils.model.terms import FAMILY, LEXICAL
 from klearn_utils.reproduction import simulation
 from klearn_utils.reproduction.lda import Topics
-from klearn_utils.terms import FAMILY, LEXICAL
+from klearn_utils.text.counts import distributions
+from klearn_utils.text.embeddings import SENTENCE_MODEL
 
 PAIRS = Corpus(
     "pairs",

@@ -12,10 +12,11 @@ import pytest
 from conftest import TOWN
 
 from klearn_utils import Corpus, KLearnError, Topic, count
-from klearn_utils.reproduction import claims, drawings, geometry, suites
-from klearn_utils.reproduction.execution import Kernels, defaults
-from klearn_utils.reproduction.runner import run_notebooks
-from klearn_utils.storage import NOTEBOOKS, PROJECT
+from klearn_utils._support.storage import NOTEBOOKS, PROJECT
+from klearn_utils.reproduction import claims, geometry, suites
+from klearn_utils.reproduction.figures import drawings
+from klearn_utils.reproduction.running.execution import Kernels, defaults
+from klearn_utils.reproduction.running.runner import run_notebooks
 from scripts.published import differences
 
 EACH_NOTEBOOK = pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.stem)

@@ -9,22 +9,11 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import jensenshannon
 from scipy.stats import entropy
 
-from klearn_utils import (
-    Corpus,
-    KLearnError,
-    Prior,
-    Summary,
-    Words,
-    baselines,
-    count,
-    evaluate,
-    fit,
-    importance,
-    load_corpus,
-    score,
-)
-from klearn_utils.errors import KLearnWarning
-from klearn_utils.scoring import oddities, theta
+from klearn_utils import Corpus, KLearnError, Prior, Summary, Words, count, evaluate, fit, load_corpus, score
+from klearn_utils._support.errors import KLearnWarning
+from klearn_utils.methods import baselines
+from klearn_utils.model import importance
+from klearn_utils.model.scoring import oddities, theta
 
 K = Prior.normalised({"rain": 5, "dam": 1, "flood": 2}, 0.5)
 texts = st.lists(st.sampled_from(["rain", "dam", "flood", "mayor", "road"]), min_size=1, max_size=12).map(

@@ -9,8 +9,9 @@ import pandas as pd
 import pytest
 from conftest import TOWN
 
-from klearn_utils import Corpus, KLearnError, count, fit, load_corpus, score, streaming
-from klearn_utils.storage import atomic, cached
+from klearn_utils import Corpus, KLearnError, count, fit, load_corpus, score
+from klearn_utils._support.storage import atomic, cached
+from klearn_utils.methods import apply as streaming
 
 
 @pytest.fixture

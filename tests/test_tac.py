@@ -5,8 +5,8 @@ import pytest
 import tac_archives
 
 from klearn_utils import KLearnError
+from klearn_utils._support.errors import KLearnWarning
 from klearn_utils.data import tac
-from klearn_utils.errors import KLearnWarning
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from klearn_utils import KLearnError, Words, score
-from klearn_utils.errors import KLearnWarning
-from klearn_utils.units import WORD, _fold, split_sentences, word_count
+from klearn_utils._support.errors import KLearnWarning
+from klearn_utils.text.units import WORD, _fold, split_sentences, word_count
 
 
 def test_words_are_folded_stopped_and_stemmed():

@@ -7,10 +7,10 @@ from typing import TypeAlias
 
 import pandas as pd
 
+from klearn_utils._support.errors import KLearnError
 from klearn_utils.data import domains, judged, tac
 from klearn_utils.data.corpus import Corpus, Topic
 from klearn_utils.data.records import read_topics
-from klearn_utils.errors import KLearnError
 
 Source: TypeAlias = Corpus | pd.DataFrame | Path | str
 Columns = Mapping[str, str] | str | None

@@ -9,8 +9,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from klearn_utils.errors import KLearnError, some
-from klearn_utils.storage import atomic
+from klearn_utils._support.errors import KLearnError, some
+from klearn_utils._support.storage import atomic
 
 
 @dataclass(frozen=True)

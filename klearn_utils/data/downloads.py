@@ -10,8 +10,8 @@ from typing import Any
 
 import pooch
 
-from klearn_utils.errors import UnavailableError
-from klearn_utils.storage import RESOURCES, cache_folder
+from klearn_utils._support.errors import UnavailableError
+from klearn_utils._support.storage import RESOURCES, cache_folder
 
 HOST = "https://raw.githubusercontent.com"
 SOURCES: dict[str, Any] = json.loads((RESOURCES / "sources.json").read_text(encoding="utf-8"))

@@ -13,7 +13,7 @@ from typing import Any, TextIO
 
 import chardet
 
-from klearn_utils.errors import KLearnError, some
+from klearn_utils._support.errors import KLearnError, some
 
 MAX_RECORD = 2**25  # characters in a line or a cell
 MAX_WHOLE_FILE = 2**29  # of a .json or an unpacked .xlsx, which cannot be streamed

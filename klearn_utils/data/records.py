@@ -12,10 +12,10 @@ from typing import Any
 
 import pandas as pd
 
+from klearn_utils._support.errors import KLearnError, warn
 from klearn_utils.data.corpus import Summary, Topic
 from klearn_utils.data.files import Records, Row, no_header, read_records
 from klearn_utils.data.values import as_list, as_score, as_text, as_texts, identity, is_missing
-from klearn_utils.errors import KLearnError, warn
 
 FIELDS = ("topic", "document", "summary", "system", "score", "annotator", "reference", "background", "group")
 _PLURALS = {"documents": "document", "references": "reference", "summaries": "summary"}

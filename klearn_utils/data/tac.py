@@ -15,8 +15,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
+from klearn_utils._support.errors import KLearnError, UnavailableError, some, warn
 from klearn_utils.data.corpus import Summary, Topic
-from klearn_utils.errors import KLearnError, UnavailableError, some, warn
 
 _ARCHIVE = (".tgz", ".tar.gz", ".tar")
 _DOCUMENT = re.compile(r"(?:^|/)(D\d{4})[A-Z]-([AB])/([^/.][^/]*)$")

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from klearn_utils._support.errors import KLearnError
 from klearn_utils.data.files import MAX_RECORD, DecimalComma
-from klearn_utils.errors import KLearnError
 
 _NO_SCORE = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—"}
 _NUMBER = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?)\s*(%?)")

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from klearn_utils.counts import Counts, distributions
-from klearn_utils.errors import KLearnError, require_at_least, some, warn
-from klearn_utils.prior import Prior, fitted_prior
+from klearn_utils._support.errors import KLearnError, require_at_least, some, warn
+from klearn_utils.model.prior import Prior, fitted_prior
+from klearn_utils.text.counts import Counts, distributions
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import vstack
 
-from klearn_utils.counts import Counts
-from klearn_utils.errors import KLearnError, some
+from klearn_utils._support.errors import KLearnError, some
 from klearn_utils.learners.closed_form import require_references
-from klearn_utils.sentences import Sentences
-from klearn_utils.units import tally
+from klearn_utils.text.counts import Counts
+from klearn_utils.text.sentences import Sentences
+from klearn_utils.text.units import tally
 
 MAX_PAIRS = 5_000  # a topic; TAC's 62 summaries make 1,891
 NEGATIVES = 4

@@ -12,9 +12,8 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from klearn_utils.counts import Counts, distributions
-from klearn_utils.errors import KLearnError, require_at_least, warn
-from klearn_utils.folds import fold_groups, topic_folds
+from klearn_utils._support.errors import KLearnError, require_at_least, warn
+from klearn_utils.data.folds import fold_groups, topic_folds
 from klearn_utils.learners import losses
 from klearn_utils.learners.examples import (
     NEGATIVES,
@@ -23,8 +22,9 @@ from klearn_utils.learners.examples import (
     rated,
     references_and_extracts,
 )
-from klearn_utils.prior import Prior, fitted_prior
-from klearn_utils.scoring import theta
+from klearn_utils.model.prior import Prior, fitted_prior
+from klearn_utils.model.scoring import theta
+from klearn_utils.text.counts import Counts, distributions
 
 PENALTIES = (1.0, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001, 0.0003)
 INNER_FOLDS = 3

@@ -9,16 +9,16 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from klearn_utils.counts import Counts, distributions
-from klearn_utils.embeddings import SENTENCE_MODEL, embed
-from klearn_utils.errors import KLearnError, require_at_least, some
-from klearn_utils.frequencies import idf_table
+from klearn_utils._support.errors import KLearnError, require_at_least, some
 from klearn_utils.learners import losses
 from klearn_utils.learners.examples import Pairs, rated
 from klearn_utils.learners.gradient import choose_penalty, softmax_prior
-from klearn_utils.prior import Prior, readable
-from klearn_utils.scoring import DELTA
-from klearn_utils.terms import FAMILY, base_prior, unweighted_terms
+from klearn_utils.model.frequencies import idf_table
+from klearn_utils.model.prior import Prior, readable
+from klearn_utils.model.scoring import DELTA
+from klearn_utils.model.terms import FAMILY, base_prior, unweighted_terms
+from klearn_utils.text.counts import Counts, distributions
+from klearn_utils.text.embeddings import SENTENCE_MODEL, embed
 
 PENALTIES = (1.0, 0.03, 0.01, 0.003, 0.001)  # on K
 BASE_UNITS = 20_000  # the commonest; they keep a prior's file small

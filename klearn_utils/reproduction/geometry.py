@@ -12,13 +12,13 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.manifold import MDS
 from sklearn.preprocessing import normalize
 
-from klearn_utils.counts import Counts, Matrix
+from klearn_utils._support.errors import KLearnError, UnavailableError, warn
 from klearn_utils.data.files import open_text
-from klearn_utils.embeddings import embed
-from klearn_utils.errors import KLearnError, UnavailableError, warn
-from klearn_utils.prior import Prior, common_support
-from klearn_utils.sentences import Sentences
-from klearn_utils.units import by_unit
+from klearn_utils.model.prior import Prior, common_support
+from klearn_utils.text.counts import Counts, Matrix
+from klearn_utils.text.embeddings import embed
+from klearn_utils.text.sentences import Sentences
+from klearn_utils.text.units import by_unit
 
 GRID = 36
 

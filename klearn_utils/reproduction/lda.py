@@ -10,11 +10,11 @@ import pandas as pd
 import sklearn
 from sklearn.decomposition import LatentDirichletAllocation
 
-from klearn_utils.counts import Matrix, count
+from klearn_utils._support.storage import cached
 from klearn_utils.data.corpus import Corpus, Topic
 from klearn_utils.data.downloads import fetch
-from klearn_utils.storage import cached
-from klearn_utils.units import Encoded, Words, by_unit
+from klearn_utils.text.counts import Matrix, count
+from klearn_utils.text.units import Encoded, Words, by_unit
 
 VOCABULARY = 5_000
 

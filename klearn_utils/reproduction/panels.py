@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from klearn_utils.counts import Counts
-from klearn_utils.evaluation import prior_taus
-from klearn_utils.folds import shared_articles, topic_folds
+from klearn_utils.data.folds import topic_folds
+from klearn_utils.evaluation.cross_validation import prior_taus
+from klearn_utils.evaluation.overlap import shared_articles
 from klearn_utils.learners.closed_form import ms_d
 from klearn_utils.learners.gradient import hpl
-from klearn_utils.prior import Prior, average
+from klearn_utils.model.prior import Prior, average
+from klearn_utils.text.counts import Counts
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from klearn_utils.data.downloads import fetch
-from klearn_utils.frequencies import wikipedia
-from klearn_utils.prior import Prior, average
-from klearn_utils.units import Words
+from klearn_utils.model.frequencies import wikipedia
+from klearn_utils.model.prior import Prior, average
+from klearn_utils.text.units import Words
 
 NEWS = ("CNN-DM", "X-Sum", "NYT", "LiveBlogs", "TAC2008", "TAC2009")
 

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from klearn_utils.counts import count
 from klearn_utils.data.corpus import Corpus, Summary, Topic
-from klearn_utils.prior import Prior
-from klearn_utils.scoring import theta
+from klearn_utils.model.prior import Prior
+from klearn_utils.model.scoring import theta
+from klearn_utils.text.counts import count
 
 SENTENCES, SENTENCE_WORDS, EXTRACT_SENTENCES = 16, 6, 3
 CONSIDERED, RATED = 40, 12

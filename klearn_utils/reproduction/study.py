@@ -13,15 +13,15 @@ import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
 
-from klearn_utils.counts import Counts, count
-from klearn_utils.errors import KLearnError, KLearnWarning
-from klearn_utils.reproduction.plots import use_paper_style
+from klearn_utils._support.errors import KLearnError, KLearnWarning
+from klearn_utils._support.storage import atomic, write_text
+from klearn_utils._support.tables import cell_text, to_csv, to_latex
+from klearn_utils._support.templating import render
+from klearn_utils.evaluation.statistics import Estimate
+from klearn_utils.reproduction.figures.plots import use_paper_style
 from klearn_utils.reproduction.suites import choose_suite
-from klearn_utils.statistics import Estimate
-from klearn_utils.storage import atomic, write_text
-from klearn_utils.tables import cell_text, to_csv, to_latex
-from klearn_utils.templating import render
-from klearn_utils.units import Words
+from klearn_utils.text.counts import Counts, count
+from klearn_utils.text.units import Words
 
 
 def say(text: str) -> None:

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
+from klearn_utils._support.errors import KLearnError, UnavailableError
+from klearn_utils._support.storage import IN_CHECKOUT, PROJECT
 from klearn_utils.data.catalog import Columns, load_corpus, open_corpus
 from klearn_utils.data.corpus import Corpus, Topic, pool
 from klearn_utils.data.downloads import SOURCES, fetch
-from klearn_utils.errors import KLearnError, UnavailableError
-from klearn_utils.folds import fold_groups
-from klearn_utils.storage import IN_CHECKOUT, PROJECT
+from klearn_utils.data.folds import fold_groups
 
 MAX_TOPICS = 2_000  # of a user's corpus; the notebooks hold theirs in memory
 

@@ -1,0 +1,1 @@
+"""Table 4: extractive summarizers, and the metrics that judge them."""

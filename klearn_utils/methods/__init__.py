@@ -1,0 +1,1 @@
+"""Every method by name, and `fit` and `score` over a corpus."""

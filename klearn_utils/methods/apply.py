@@ -1,0 +1,138 @@
+"""`fit` and `score`, which read a corpus in batches where the method allows."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from tqdm import tqdm
+
+from klearn_utils._support.errors import KLearnError, require_at_least, warn
+from klearn_utils._support.parallel import ordered_map
+from klearn_utils.data.catalog import CORPORA, Columns, Source, load_corpus, open_corpus
+from klearn_utils.data.corpus import Corpus, Topic
+from klearn_utils.learners.closed_form import Totals
+from klearn_utils.methods.registry import METHODS, choose
+from klearn_utils.model.prior import Prior, prior_and_units
+from klearn_utils.model.scoring import oddities, rank_empty_last, warn_of_oddities
+from klearn_utils.model.terms import by_family, weighted_terms
+from klearn_utils.text.counts import Counts, count
+from klearn_utils.text.units import Units, Words
+
+R = TypeVar("R")
+
+STREAMED = ("ms_u", "ms_d")
+BATCH_CHARACTERS = 4_000_000  # the same for any number of workers, so that sums are too
+
+
+def _batches(name: str, topics: Iterator[Topic]) -> Iterator[Corpus]:
+    batch: list[Topic] = []
+    size = 0
+    for topic in tqdm(topics, desc=name, unit=" topics", unit_scale=True, delay=1, disable=None, leave=False):
+        if size >= BATCH_CHARACTERS:
+            yield Corpus(name, batch)
+            batch, size = [], 0
+        batch.append(topic)
+        texts = (*topic.documents, *topic.references, *topic.background, *(s.text for s in topic.summaries))
+        size += sum(map(len, texts)) + 100 * len(texts)
+    yield Corpus(name, batch)
+
+
+def _count_then(function: Callable[[Counts], R], units: Units, batch: Corpus) -> R:
+    return function(count(batch, units))
+
+
+def _map_counts(
+    function: Callable[[Counts], R],
+    source: Source | Counts,
+    units: Units | None,
+    columns: Columns,
+    encoding: str | None,
+    jobs: int | None,
+    scheduler: str | None,
+) -> Iterator[R]:
+    if isinstance(source, Counts):
+        return iter([function(count(source, units))])
+    batches = _batches(*open_corpus(source, columns, encoding))
+    return ordered_map(partial(_count_then, function, units or Words()), batches, jobs, scheduler)
+
+
+def fit(
+    corpus: Source | Counts,
+    method: str = "ms_d",
+    *,
+    seed: int = 0,
+    units: Units | None = None,
+    columns: Columns = None,
+    encoding: str | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **settings: Any,
+) -> Prior:
+    """Learn a prior from a whole corpus. `settings` go to the learner, as does `seed` if it uses one.
+
+    ms_u and ms_d stream.
+    """
+    learner = choose([method], settings)[method]
+    if not learner.learns_from:
+        learners = [name for name, other in METHODS.items() if other.learns_from]
+        raise KLearnError(f"{method} has no prior to fit. Choose from {', '.join(learners)}.")
+    require_at_least("seed", seed, 0)
+    settings |= learner.accepted({"seed": seed})
+    if method in STREAMED:
+        parts: list[Totals] = []
+        for part in _map_counts(Totals.of, corpus, units, columns, encoding, jobs, scheduler):
+            parts.append(part)
+            # Adding up only when the newcomers outweigh the running total keeps the work linear.
+            if sum(len(later.words) for later in parts[1:]) > len(parts[0].words):
+                parts = [Totals.sum(parts)]
+        return learner.function(Totals.sum(parts) if len(parts) > 1 else parts[0], **settings)
+    if scheduler or jobs:
+        raise KLearnError(f"Only {' and '.join(STREAMED)} run on several workers; {method} runs in memory.")
+    loaded = corpus if isinstance(corpus, Counts) else load_corpus(corpus, columns, encoding)
+    return learner.function(count(loaded, units), **settings)
+
+
+def _score_batch(prior: Prior, scoring: dict[str, float], detailed: bool, counts: Counts) -> pd.DataFrame:
+    counts = counts.summaries()
+    terms = weighted_terms(counts, prior, **scoring)
+    terms = (terms if detailed else by_family(terms)).mask(
+        pd.Series(counts.lengths == 0, terms.index), axis=0
+    )
+    ids = np.array([topic.id for topic in counts.corpus], dtype=object)[counts.topic]
+    theta = rank_empty_last(counts, terms.sum(axis=1).to_numpy())
+    table = pd.DataFrame({"topic": ids, "system": counts.rows["system"], "theta": theta})
+    return table.join(terms).assign(line=counts.rows["line"], oddity=oddities(counts))
+
+
+def score(
+    corpus: Source | Counts,
+    prior: Prior | str = "uniform",
+    *,
+    units: Units | None = None,
+    terms: bool = False,
+    columns: Columns = None,
+    encoding: str | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **scoring: float,
+) -> pd.DataFrame:
+    """Theta and its three terms for every summary, in input order.
+
+    With `terms`, an hpl_plus or hpl_embed prior lists all of its terms instead of their three sums.
+    """
+    choose(["uniform"], scoring)
+    prior, units = prior_and_units(prior, corpus.units if isinstance(corpus, Counts) else units)
+    name = corpus.name if isinstance(corpus, Corpus) else corpus if isinstance(corpus, str) else None
+    if name in CORPORA and name in str(prior.training.get("corpus")).split("+"):
+        warn(f"The prior was fitted on {name}, so these scores are not held out.")
+    if prior.model.get("encoder"):
+        jobs = jobs or 1  # the encoder already uses every core
+    function = partial(_score_batch, prior, scoring, terms)
+    table = pd.concat(_map_counts(function, corpus, units, columns, encoding, jobs, scheduler))
+    if table.empty:
+        raise KLearnError("The corpus has no summaries to score. Check its `summaries`, or map --columns.")
+    table = table.sort_values("line", kind="stable").drop(columns="line").reset_index(drop=True)
+    warn_of_oddities(table["topic"], table["system"], table.pop("oddity"))
+    return table.astype({"topic": str, "system": str})

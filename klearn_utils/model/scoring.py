@@ -1,0 +1,112 @@
+"""The score, theta = H(S) - alpha KL(S||D) + beta KL(S||K), in nats."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from scipy.special import entr, xlogy
+
+from klearn_utils._support.errors import require_at_least, some, warn
+from klearn_utils.model.prior import Prior
+from klearn_utils.text.counts import Counts, Matrix, distributions, lookup, row_of_entries, sum_entries
+
+DELTA = 0.1
+LITTLE_IN_COMMON = 1 / 3  # the share of a summary's units that its source holds
+TERMS = ["entropy", "relevance", "informativeness"]
+
+
+def entropy(texts: Matrix) -> np.ndarray:
+    return sum_entries(texts, entr(distributions(texts).data))
+
+
+def jensen_shannon(texts: Matrix, q: np.ndarray) -> np.ndarray:
+    """Each text's divergence from a distribution, given as its value `q` at each entry of `texts`."""
+    s = distributions(texts).data
+    # The mass of q outside the text adds log 2 a unit, so only the text's own entries are needed.
+    inside = s * np.log(2 * s / (s + q)) + xlogy(q, q / (s + q))
+    return (sum_entries(texts, inside) + np.log(2)) / 2
+
+
+def log_smoothed(table: Matrix, texts: Matrix, topic: np.ndarray, delta: float) -> np.ndarray:
+    """log (count + delta) / (N + delta V) in the topic's row of `table`, for each entry of `texts`.
+
+    N and V are that row's own tokens and types, so units absent from it take mass beyond 1.
+    """
+    require_at_least("delta", delta, 0, strictly=True)
+    mass = table.sum(axis=1) + delta * np.maximum(np.diff(table.indptr), 1)
+    return np.log((lookup(table, texts, topic) + delta) / mass[topic[row_of_entries(texts)]])
+
+
+def log_known(counts: Counts, texts: Matrix, topic: np.ndarray, prior: Prior, delta: float) -> np.ndarray:
+    """log K for each entry of `texts`.
+
+    Where a topic has a background, that is K, smoothed as D is; the prior then scales each unit by how
+    much better known it is than an unseen one.
+    """
+    prior.require_units(counts.units.spec())
+    log_k = np.log(prior.probabilities(counts.vocabulary))[texts.indices]
+    if counts.backgrounds.nnz:
+        has_background = (np.diff(counts.backgrounds.indptr) > 0)[topic[row_of_entries(texts)]]
+        log_k += has_background * (
+            log_smoothed(counts.backgrounds, texts, topic, delta) - np.log(prior.unseen)
+        )
+    return log_k
+
+
+def score_settings(prior: Prior, **scoring: float) -> tuple[float, float, float]:
+    """Alpha, beta and delta: as given, or else the prior's, or else the defaults."""
+    chosen = {"alpha": 1.0, "beta": 1.0, "delta": DELTA, **prior.scoring, **scoring}
+    require_at_least("alpha", chosen["alpha"], 0)
+    require_at_least("beta", chosen["beta"], 0)
+    return chosen["alpha"], chosen["beta"], chosen["delta"]
+
+
+def theta_terms(counts: Counts, prior: Prior, **scoring: float) -> pd.DataFrame:
+    """The three weighted terms of each text. `scoring` overrides the prior's alpha, beta and delta."""
+    alpha, beta, delta = score_settings(prior, **scoring)
+    texts, topic = counts.texts, counts.topic
+    h, s = entropy(texts), distributions(texts).data
+    kl_to_source = -h - sum_entries(texts, s * log_smoothed(counts.sources, texts, topic, delta))
+    kl_to_known = -h - sum_entries(texts, s * log_known(counts, texts, topic, prior, delta))
+    terms = (h, -alpha * kl_to_source, beta * kl_to_known)
+    return pd.DataFrame(dict(zip(TERMS, terms, strict=True)), counts.rows.index)
+
+
+def theta(counts: Counts, prior: Prior, **scoring: float) -> np.ndarray:
+    return rank_empty_last(counts, theta_terms(counts, prior, **scoring).sum(axis=1).to_numpy())
+
+
+def rank_empty_last(counts: Counts, scores: np.ndarray) -> np.ndarray:
+    return np.where(counts.lengths > 0, scores, -np.inf)
+
+
+def share_in_source(counts: Counts) -> np.ndarray:
+    """The share of each text's units that its source holds."""
+    held = lookup(counts.sources, counts.texts, counts.topic) > 0
+    return sum_entries(counts.texts, distributions(counts.texts).data * held)
+
+
+def oddities(counts: Counts) -> np.ndarray:
+    """For each text, why its score should not be trusted, or an empty string."""
+    lengths = counts.lengths
+    reasons = {
+        "no units, so it scores -inf and is left out of training": lengths == 0,
+        "almost nothing in common with its source": share_in_source(counts) < LITTLE_IN_COMMON,
+        "more words than its source, which entropy rewards": lengths
+        > counts.sources.sum(axis=1)[counts.topic],
+    }
+    return np.array([*reasons, ""], dtype=object)[np.select(list(reasons.values()), range(len(reasons)), -1)]
+
+
+def warn_of_oddities(
+    topics: Iterable[str], systems: Iterable[str], reasons: Iterable[str], corpus: str | None = None
+) -> None:
+    named = defaultdict(list)
+    for topic, system, reason in zip(topics, systems, reasons, strict=True):
+        if reason:
+            named[reason].append(f"{topic}/{system}")
+    for reason, names in named.items():
+        subject = "A summary" if len(names) == 1 else f"Each of {len(names):,} summaries"
+        place = f" in {corpus}" if corpus else ""
+        warn(f"{subject}{place} has {reason}. As topic/system: {some(names, 20)}.")

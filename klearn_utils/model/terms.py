@@ -1,0 +1,177 @@
+"""Scoring with any prior: theta's three terms, or the longer list that hpl_plus and hpl_embed weigh."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from klearn_utils._support.errors import KLearnError, some
+from klearn_utils.model.prior import Prior
+from klearn_utils.model.scoring import DELTA, TERMS, log_known, rank_empty_last, share_in_source, theta_terms
+from klearn_utils.text.counts import (
+    Counts,
+    Matrix,
+    distributions,
+    lookup,
+    sum_entries,
+    sum_rows,
+    with_entries,
+)
+from klearn_utils.text.embeddings import embed
+from klearn_utils.text.units import bigrams, split_sentences
+
+# Each term, and which of the theory's three it is a form of.
+LEXICAL = {
+    "entropy": "entropy",
+    "recurrence": "entropy",
+    "bigram_variety": "entropy",
+    "relevance": "relevance",
+    "word_share": "relevance",
+    "bigram_share": "relevance",
+    "bigram_coverage": "relevance",
+    "lead_coverage": "relevance",
+    "off_topic": "relevance",
+    "informativeness": "informativeness",
+    "coverage": "informativeness",
+}
+SEMANTIC = {
+    "sentence_variety": "entropy",
+    "similarity": "relevance",
+    "sentence_coverage": "relevance",
+    "sentence_support": "relevance",
+    "lead_focus": "relevance",
+}
+FAMILY = LEXICAL | SEMANTIC
+LEAD_WORDS = 10  # a source's n-th unit weighs 1 / (n + LEAD_WORDS)
+ON_TOPIC_SHARE = 0.4
+
+
+def _covered(table: Matrix, texts: Matrix, topic: np.ndarray) -> np.ndarray:
+    """The share of its topic's mass in `table` that falls on each text's distinct units."""
+    table.eliminate_zeros()
+    return sum_entries(texts, lookup(distributions(table), texts, topic))
+
+
+def _variety(texts: Matrix) -> np.ndarray:
+    """One less the share of the tokens that are repeats."""
+    return (np.diff(texts.indptr) + 1) / (texts.sum(axis=1) + 1)
+
+
+def _lexical_terms(counts: Counts) -> pd.DataFrame:
+    topic, topics = counts.topic, len(counts.corpus)
+    pairs = bigrams(counts.encoded)
+    own, in_source = pairs[: len(topic)], sum_rows(pairs, counts.documents, topics)
+
+    tokens = counts.encoded.tokens
+    assert tokens is not None
+    kept = ~tokens.is_stop[tokens.word] & (tokens.text >= len(topic))
+    text, unit = tokens.text[kept], tokens.unit[tokens.word[kept]]
+    earliness = 1 / (np.arange(len(text)) - np.searchsorted(text, text) + LEAD_WORDS)
+    lead = sum_rows(
+        Matrix((earliness, (text, unit)), shape=counts.encoded.matrix.shape), counts.documents, topics
+    )
+    share = share_in_source(counts)
+    return pd.DataFrame(
+        {
+            "recurrence": _variety(own) - _variety(counts.texts),  # words that come back in a new context
+            "bigram_variety": _variety(own),
+            "word_share": share,
+            "bigram_share": sum_entries(own, distributions(own).data * (lookup(in_source, own, topic) > 0)),
+            "bigram_coverage": _covered(in_source, own, topic),
+            "lead_coverage": _covered(lead, counts.texts, topic),
+            "off_topic": -np.maximum(ON_TOPIC_SHARE - share, 0),
+        }
+    )
+
+
+def _direction(vectors: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    mean = np.average(vectors, axis=0, weights=weights)
+    return mean / np.linalg.norm(mean)
+
+
+def _semantic_terms(counts: Counts, model: str) -> pd.DataFrame:
+    documents = [[split_sentences(text) for text in topic.documents] for topic in counts.corpus]
+    texts = [split_sentences(text) or [""] for text in counts.rows["text"]]
+    lists = [*texts, *(document for topic in documents for document in topic)]
+    distinct = list(dict.fromkeys(sentence for sentences in lists for sentence in sentences))
+    vector = dict(zip(distinct, embed(distinct, model).astype(float), strict=True))
+    values = np.zeros((len(texts), len(SEMANTIC)))
+    for topic, rows in counts.rows.groupby("topic").indices.items():
+        source = np.array([vector[sentence] for document in documents[topic] for sentence in document])
+        earliness = np.concatenate([1 / (1 + np.arange(len(document))) for document in documents[topic]])
+        whole, lead = _direction(source), _direction(source, earliness)
+        for row in rows:
+            own = np.array([vector[sentence] for sentence in texts[row]])
+            match, echo = own @ source.T, own @ own.T - np.eye(len(own))
+            values[row] = (
+                1 - echo.max(axis=1).mean(),
+                _direction(own) @ whole,
+                match.max(axis=0).mean(),
+                match.max(axis=1).mean(),
+                (own @ lead).mean(),
+            )
+    return pd.DataFrame(values, columns=list(SEMANTIC))
+
+
+def unweighted_terms(
+    counts: Counts, prior: Prior, base: Prior, model: str | None, delta: float
+) -> pd.DataFrame:
+    """Every term before its weight. Coverage is of D / `base`, so that learning K stays convex."""
+    known = np.exp(log_known(counts, counts.sources, np.arange(len(counts.corpus)), base, delta))
+    importance = with_entries(counts.sources, counts.sources.data / known)
+    parts = [
+        theta_terms(counts, prior, delta=delta).assign(
+            coverage=_covered(importance, counts.texts, counts.topic)
+        ),
+        counts.per_text("lexical", _lexical_terms),
+    ]
+    if model:
+        parts.append(counts.per_text(("semantic", model), lambda whole: _semantic_terms(whole, model)))
+    return pd.concat(parts, axis=1)
+
+
+def base_prior(idf: pd.Series, unlisted: float, counts: Counts) -> Prior:
+    """K proportional to 1 / (IDF + 1), under which D / K is tf-idf."""
+    return Prior.normalised(1 / (idf + 1), 1 / (unlisted + 1), units=counts.units.spec())
+
+
+def _with_unlisted_words(prior: Prior, counts: Counts) -> Prior:
+    """An hpl_embed prior gives a word that it does not list the value of that word's embedding."""
+    unlisted = counts.vocabulary[np.unique(counts.texts.indices)].difference(prior.weights.index)
+    if unlisted.empty:
+        return prior
+    shift = embed(list(unlisted), prior.model["encoder"]) @ np.array(prior.model["direction"])
+    return replace(
+        prior, weights=pd.concat([prior.weights, pd.Series(prior.unseen * np.exp(shift), unlisted)])
+    )
+
+
+def weighted_terms(counts: Counts, prior: Prior, **scoring: float) -> pd.DataFrame:
+    """A column for each term; a row sums to its text's score."""
+    if not prior.model:
+        return theta_terms(counts, prior, **scoring)
+    if scoring:
+        raise KLearnError(f"This prior learned its own weights, so {some(scoring)} cannot be set.")
+    model = prior.model
+    try:
+        base = base_prior(pd.Series(model["idf"], dtype=float), float(model["unlisted_idf"]), counts)
+        weights, encoder = pd.Series(model["terms"], dtype=float), model.get("encoder")
+        if encoder:
+            prior = _with_unlisted_words(prior, counts)
+        return (
+            unweighted_terms(counts, prior, base, encoder, prior.scoring.get("delta", DELTA))[weights.index]
+            * weights
+        )
+    except KLearnError:
+        raise
+    except (KeyError, TypeError, ValueError) as error:
+        raise KLearnError(f"The prior's `model` is damaged ({error!r}). Fit it again.") from error
+
+
+def by_family(terms: pd.DataFrame) -> pd.DataFrame:
+    """The terms added up into the theory's three."""
+    return pd.DataFrame({name: terms[[t for t in terms if FAMILY[t] == name]].sum(axis=1) for name in TERMS})
+
+
+def score_texts(counts: Counts, prior: Prior, **scoring: float) -> np.ndarray:
+    return rank_empty_last(counts, weighted_terms(counts, prior, **scoring).sum(axis=1).to_numpy())

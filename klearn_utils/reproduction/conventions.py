@@ -1,0 +1,125 @@
+"""The conventions of the authors' released code (epfl-dlab/KLearn at e05ef05), each one a switch.
+
+For aiming at the published numbers. Nothing else in the library reads these switches.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import rel_entr
+
+from klearn_utils import __version__
+from klearn_utils._support.errors import KLearnError, some
+from klearn_utils.data.corpus import Corpus
+from klearn_utils.data.folds import topic_folds
+from klearn_utils.evaluation.cross_validation import Evaluation, topic_taus
+from klearn_utils.methods import baselines
+from klearn_utils.methods.apply import fit
+from klearn_utils.model.prior import Prior
+from klearn_utils.model.scoring import entropy, rank_empty_last
+from klearn_utils.text.counts import Counts, count, distributions, lookup, sum_entries
+from klearn_utils.text.units import Words
+
+METHODS = ("js", "kl", "no_k", "uniform", "ms_u", "ms_d")
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """All on, but for the leak, is the released code; all off is this library."""
+
+    vocabulary_leak: bool = False  # MS|U's vocabulary keeps the words of earlier folds, test topics included
+    best_rated_as_references: bool = True  # the four best-rated summaries; mean rank then counts from 0
+    smallest_gamma: bool = True  # MS|D's gamma is min S/D, which can be 0/0
+    reversed_kl_baseline: bool = True  # the "KL" row is KL(D||S)
+    skip_words_not_in_k: bool = True
+    skip_words_not_in_source: bool = True
+    keep_stop_words: bool = True
+    contiguous_folds: bool = True
+
+    def steps(self) -> dict[str, "Conventions"]:
+        """These conventions, then each switch turned off in turn."""
+        steps, current = {"released code": self}, self
+        for switch in fields(self):
+            if getattr(current, switch.name):
+                current = steps[f"no {switch.name}"] = replace(current, **{switch.name: False})
+        return steps
+
+
+def skipping_kl(counts: Counts, other: np.ndarray, *, reverse: bool = False) -> np.ndarray:
+    """KL over the words where `other`, a value for each entry of the texts, is positive and not NaN."""
+    s = distributions(counts.texts).data
+    return sum_entries(
+        counts.texts, np.where(other > 0, rel_entr(other, s) if reverse else rel_entr(s, other), 0)
+    )
+
+
+def smallest_gamma_k(d: np.ndarray, s: np.ndarray) -> np.ndarray:
+    """MS|D with gamma = min S/D. One word in neither D nor S makes every weight NaN."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        weights = np.min(s / d) * d - s
+        return weights / weights.sum()
+
+
+def _k(method: str, training: Counts, vocabulary: np.ndarray, conventions: Conventions) -> np.ndarray:
+    """K for each column of the corpus."""
+    k = np.zeros(len(vocabulary))
+    if method == "ms_d" and conventions.smallest_gamma:
+        references = training.keep(training.rows["is_reference"])
+        d = distributions(training.sources)[references.topic].sum(axis=0)
+        k[vocabulary] = smallest_gamma_k(
+            d[vocabulary], distributions(references.texts).sum(axis=0)[vocabulary]
+        )
+        return k
+    prior = Prior.uniform() if method == "uniform" else fit(training, method)
+    k = prior.probabilities(training.vocabulary)
+    return k * vocabulary / k[vocabulary].sum() if conventions.skip_words_not_in_k else k
+
+
+def evaluate_released(
+    corpus: Corpus,
+    conventions: Conventions | None = None,
+    methods: Iterable[str] = METHODS,
+    *,
+    folds: int = 4,
+    seed: int = 0,
+    language: str = "english",
+) -> Evaluation:
+    """Cross-validation under these conventions. `no_k` is the control with beta = 0."""
+    conventions, methods = conventions or Conventions(), list(methods)
+    if unknown := [name for name in methods if name not in METHODS]:
+        raise KLearnError(f"The released conventions cover {', '.join(METHODS)}, not {some(unknown)}.")
+    if not corpus.has_scores:
+        raise KLearnError(f"Evaluation needs human scores, and {corpus.name} has none.")
+    counts = count(corpus, Words(language, conventions.keep_stop_words))
+    if conventions.best_rated_as_references:
+        counts = counts.keep(np.isfinite(counts.human))
+        places = counts.rows.groupby("topic")["human"].rank(ascending=False, method="first")
+        counts = replace(counts, rows=counts.rows.assign(is_reference=places <= 4))
+    splits, everything = topic_folds(corpus, folds, seed), np.arange(len(corpus))
+    if conventions.contiguous_folds:
+        splits = [(np.setdiff1d(everything, test), test) for test in np.array_split(everything, folds)]
+
+    d = lookup(distributions(counts.sources), counts.texts, counts.topic)
+    closeness = -skipping_kl(counts, d) if conventions.skip_words_not_in_source else baselines.kl(counts)
+    scores = {
+        "js": baselines.js(counts),
+        "kl": -skipping_kl(counts, d, reverse=True) if conventions.reversed_kl_baseline else closeness,
+        "no_k": entropy(counts.texts) + closeness,
+    }
+    for method in (name for name in methods if name not in scores):
+        scores[method], vocabulary = scores["no_k"].copy(), np.zeros(len(counts.vocabulary), dtype=bool)
+        for topics, test in splits:
+            training = counts.select(topics)
+            vocabulary &= conventions.vocabulary_leak and method == "ms_u"
+            vocabulary |= training.sources.sum(axis=0) + training.texts.sum(axis=0) > 0
+            k = _k(method, training, vocabulary, conventions)
+            scores[method] += np.isin(counts.topic, test) * skipping_kl(counts, k[counts.texts.indices])
+    table = pd.DataFrame({name: rank_empty_last(counts, scores[name]) for name in methods}, counts.rows.index)
+    taus = pd.DataFrame({name: topic_taus(counts, table[name].to_numpy()) for name in methods})
+    switches = "+".join(name for name, on in vars(conventions).items() if on) or "none"
+    signature = f"klearn {__version__}|{language}|folds:{folds}|released conventions:{switches}"
+    return Evaluation(
+        counts, table, taus, signature, seed, first_rank=int(not conventions.best_rated_as_references)
+    )

@@ -1,0 +1,1 @@
+"""Running the notebooks in batch: papermill, the manifest and the report."""

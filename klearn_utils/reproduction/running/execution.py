@@ -1,0 +1,99 @@
+"""Notebooks through papermill, in this interpreter whatever kernel they name."""
+
+import logging
+import sys
+import time
+from ast import literal_eval
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+import nbformat
+import papermill
+from jupyter_client.kernelspec import KernelSpec
+from jupyter_client.manager import AsyncKernelManager
+
+from klearn_utils._support.storage import atomic
+
+
+def defaults(notebook: Path) -> dict[str, Any]:
+    """The notebook's parameters, as papermill lists them."""
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)  # we report failures ourselves
+    return {
+        name: literal_eval(entry["default"]) for name, entry in papermill.inspect_notebook(notebook).items()
+    }
+
+
+def _last_cell_started(executed: Path) -> str:
+    """Counted from papermill's own record: a kernel that dies may not get to send the cell's number."""
+    started = [
+        cell.source.strip().splitlines()[0]
+        for cell in nbformat.read(executed, 4).cells
+        if cell.cell_type == "code" and cell.source.strip() and cell.metadata.papermill.get("start_time")
+    ]
+    return f"cell In [{len(started)}] ({started[-1]})" if started else "before its first cell"
+
+
+class Kernels:
+    """Runs notebooks from several threads. Leaving the block, as on Ctrl-C, ends any that still run."""
+
+    def __init__(self, threads: int) -> None:
+        self._stopped = False
+        self._started: list[Any] = []
+        launch = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        self._spec = KernelSpec(
+            argv=[*launch, "--HistoryManager.enabled=False", "--log-level=CRITICAL"],
+            language="python",
+            env=dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), str(threads)),
+        )
+
+    def _manager(self, errors: IO[bytes]) -> type[AsyncKernelManager]:
+        """The kernel's own stderr goes to `errors`: even after a good run, ipykernel may print a traceback."""
+        started = self._started
+
+        class OwnKernel(AsyncKernelManager):
+            kernel_spec = self._spec
+
+            async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+                started.append(self)
+                await super().start_kernel(stderr=errors, **options)
+
+        return OwnKernel
+
+    def __enter__(self) -> "Kernels":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopped = True
+        for manager in self._started:
+            if process := getattr(manager.provisioner, "process", None):
+                process.kill()
+
+    def execute(self, notebook: Path, destination: Path, parameters: dict[str, Any]) -> dict[str, Any]:
+        """Run a notebook and return its entry for the manifest. One that fails is saved as far as it got."""
+        if self._stopped:
+            raise InterruptedError
+        entry: dict[str, Any] = {"status": "ok", "parameters": defaults(notebook) | parameters}
+        started = time.perf_counter()
+        with atomic(destination) as scratch, TemporaryFile() as errors:
+            try:
+                papermill.execute_notebook(
+                    notebook,
+                    scratch,
+                    parameters,
+                    kernel_name="python3",
+                    language="python",
+                    progress_bar=False,
+                    kernel_manager_class=self._manager(errors),
+                )
+            except papermill.PapermillExecutionError as error:
+                reason = f"{_last_cell_started(scratch)}: {error.ename}: {error.evalue}"
+                entry |= {"status": "failed", "reason": reason}
+            except RuntimeError as error:  # the kernel died, as when memory runs out
+                if self._stopped:
+                    raise
+                errors.seek(0)
+                last_words = errors.read().decode(errors="replace").strip().splitlines()[-1:]
+                reason = ": ".join([_last_cell_started(scratch), str(error), *last_words])
+                entry |= {"status": "failed", "reason": reason}
+        return entry | {"seconds": round(time.perf_counter() - started, 1)}

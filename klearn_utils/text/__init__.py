@@ -1,0 +1,1 @@
+"""Text as units, counts, sentences and vectors."""

@@ -1,0 +1,190 @@
+"""A corpus tokenised once, as sparse count matrices."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from klearn_utils._support.errors import KLearnError, some
+from klearn_utils.data.catalog import Source, load_corpus
+from klearn_utils.data.corpus import Corpus, Topic
+from klearn_utils.text.units import Encoded, Units, Words, tally
+
+Matrix: TypeAlias = sparse.csr_array
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Counts:
+    """Sources and backgrounds have a row a topic; `texts` and `rows` have one a summary or reference.
+
+    A learner is handed `select(training_topics)`, and so cannot reach a test topic's counts or scores.
+    """
+
+    corpus: Corpus
+    units: Units
+    sources: Matrix
+    backgrounds: Matrix
+    texts: Matrix
+    rows: pd.DataFrame  # topic (a position), system, text, human, is_summary, is_reference, line
+    encoded: Encoded  # of the whole corpus: the texts of `rows`, then documents, then backgrounds
+    documents: pd.Series  # each document's topic, indexed by its place in `encoded`
+    whole: "Counts | None" = None
+    _memo: dict[Hashable, Any] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"<counts of {self.corpus.name}: {len(self.corpus):,} topics, {len(self.rows):,} texts>"
+
+    @property
+    def vocabulary(self) -> pd.Index:
+        return self.encoded.vocabulary
+
+    @property
+    def topic(self) -> np.ndarray:
+        return self.rows["topic"].to_numpy()
+
+    @property
+    def human(self) -> np.ndarray:
+        return self.rows["human"].to_numpy()
+
+    @property
+    def lengths(self) -> np.ndarray:
+        """The number of units in each text."""
+        return self.texts.sum(axis=1)
+
+    @property
+    def ranks_anything(self) -> bool:
+        """Whether any topic has two different human scores."""
+        return bool((self.rows.groupby("topic")["human"].nunique() > 1).any())
+
+    def select(self, topics: Sequence[int] | np.ndarray) -> "Counts":
+        """These topics alone, by position, in the corpus's order."""
+        chosen = np.unique(topics)
+        kept = self.keep(np.isin(self.topic, chosen))
+        documents = self.documents[self.documents.isin(chosen)]
+        return replace(
+            kept,
+            corpus=self.corpus.select(chosen),
+            sources=self.sources[chosen],
+            backgrounds=self.backgrounds[chosen],
+            rows=kept.rows.assign(topic=np.searchsorted(chosen, kept.topic)),
+            documents=pd.Series(np.searchsorted(chosen, documents), documents.index),
+        )
+
+    def keep(self, mask: np.ndarray | pd.Series) -> "Counts":
+        """All topics, with only the summaries and references that `mask` marks."""
+        chosen = np.flatnonzero(mask)
+        return replace(self, texts=self.texts[chosen], rows=self.rows.iloc[chosen], whole=self.whole or self)
+
+    def summaries(self) -> "Counts":
+        return self.keep(self.rows["is_summary"])
+
+    def references(self) -> "Counts":
+        """The references that hold a unit."""
+        return self.keep(self.rows["is_reference"] & (self.lengths > 0))
+
+    def with_human(self, scores: np.ndarray | pd.Series) -> "Counts":
+        """The same texts under other human scores; NaN marks a text without one."""
+        return replace(self, rows=self.rows.assign(human=np.asarray(scores, dtype=float)))
+
+    def without_backgrounds(self) -> "Counts":
+        return replace(self, backgrounds=Matrix(self.backgrounds.shape))
+
+    def rated_by(self, annotator: str) -> "Counts":
+        return self.with_human(np.array([ratings.get(annotator, np.nan) for ratings in self.rows["ratings"]]))
+
+    def per_text(self, key: Hashable, compute: Callable[["Counts"], pd.DataFrame]) -> pd.DataFrame:
+        """Features that depend on a text and its own topic alone, computed once for all folds."""
+        if key not in self._memo:
+            self._memo[key] = compute(self.whole or self)
+        return self._memo[key].iloc[self.rows.index]
+
+    def encode(self, texts: Sequence[str]) -> Matrix:
+        """Counts of further texts in this corpus's columns, less any unit that the corpus lacks."""
+        return self.units.encode(texts).in_columns(self.vocabulary)
+
+    def word_totals(self) -> pd.DataFrame:
+        """Each word of the documents and texts, with its unit and its count."""
+        tokens = self.encoded.tokens
+        if tokens is None:
+            totals = self.sources.sum(axis=0) + self.texts.sum(axis=0)
+            return pd.DataFrame({"word": self.vocabulary, "unit": self.vocabulary, "count": totals})
+        included = np.zeros(self.encoded.matrix.shape[0], dtype=bool)
+        included[self.rows.index] = included[self.documents.index] = True
+        totals = np.bincount(tokens.word[included[tokens.text]], minlength=len(tokens.words))
+        seen = (totals > 0) & ~tokens.is_stop
+        units = self.vocabulary[tokens.unit[seen]]
+        return pd.DataFrame({"word": tokens.words[seen], "unit": units, "count": totals[seen]})
+
+
+def count(source: Source | Counts, units: Units | None = None) -> Counts:
+    """Tokenise a corpus. Counts pass through, so that several calls can share one tokenisation."""
+    if isinstance(source, Counts):
+        if units is not None and units.spec() != source.units.spec():
+            raise KLearnError(f"These counts are of {source.units.spec()}, not of {units.spec()}.")
+        return source
+    corpus = source if isinstance(source, Corpus) else load_corpus(source)
+    units = units or Words()
+    rows = pd.DataFrame(
+        [(position, *row) for position, topic in enumerate(corpus) for row in _rows(topic)],
+        columns=["topic", "system", "text", "human", "ratings", "is_summary", "is_reference", "line"],
+        dtype=object,
+    ).astype({"topic": int, "human": float, "is_summary": bool, "is_reference": bool, "line": int})
+    documents = [text for topic in corpus for text in topic.documents]
+    background = [text for topic in corpus for text in topic.background]
+    encoded = units.encode([*rows["text"], *documents, *background])
+
+    def owners(sizes: list[int], start: int) -> pd.Series:
+        return pd.Series(np.repeat(np.arange(len(corpus)), sizes), start + np.arange(sum(sizes)))
+
+    in_topic = owners([len(topic.documents) for topic in corpus], len(rows))
+    behind_topic = owners([len(topic.background) for topic in corpus], len(rows) + len(documents))
+    sources, backgrounds = (sum_rows(encoded.matrix, of, len(corpus)) for of in (in_topic, behind_topic))
+    if len(wordless := np.flatnonzero(sources.sum(axis=1) == 0)):
+        names = some(repr(topic.id) for topic in corpus.select(wordless.tolist()))
+        raise KLearnError(f"In {corpus.name}, the documents of topic {names} hold no words but stop words.")
+    return Counts(corpus, units, sources, backgrounds, encoded.matrix[: len(rows)], rows, encoded, in_topic)
+
+
+def _rows(topic: Topic) -> list[tuple[Any, ...]]:
+    """A reference that was also rated is one row, not two."""
+    unlisted = dict.fromkeys(topic.references, True)
+    rows: list[tuple[Any, ...]] = [
+        (s.system or str(number), s.text, s.score, s.ratings, True, unlisted.pop(s.text, False), s.line)
+        for number, s in enumerate(topic.summaries, 1)
+    ]
+    return rows + [("reference", text, None, {}, False, True, 0) for text in unlisted]
+
+
+def sum_rows(matrix: Matrix, owner: pd.Series, owners: int) -> Matrix:
+    """Add up the rows named by `owner`'s index, into the rows named by its values."""
+    total = tally(owner.to_numpy(), owner.index.to_numpy(), (owners, matrix.shape[0])) @ matrix
+    total.sort_indices()
+    return total
+
+
+def row_of_entries(matrix: Matrix) -> np.ndarray:
+    """For each stored entry, its row."""
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+
+
+def with_entries(matrix: Matrix, values: np.ndarray) -> Matrix:
+    """The same pattern of entries, holding other values."""
+    return Matrix((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def sum_entries(matrix: Matrix, values: np.ndarray) -> np.ndarray:
+    """Row sums of one value for each stored entry."""
+    return np.bincount(row_of_entries(matrix), values, matrix.shape[0]).astype(float)
+
+
+def distributions(matrix: Matrix) -> Matrix:
+    """Rows scaled to sum to 1. An empty row stays empty."""
+    return with_entries(matrix, matrix.data / matrix.sum(axis=1)[row_of_entries(matrix)])
+
+
+def lookup(table: Matrix, texts: Matrix, topic: np.ndarray) -> np.ndarray:
+    """For each entry of `texts`, the value of the same unit in its topic's row of `table`."""
+    return table[topic[row_of_entries(texts)], texts.indices] if texts.nnz else np.zeros(0)
