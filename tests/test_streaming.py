@@ -10,7 +10,7 @@ import pytest
 from conftest import TOWN
 
 from klearn_utils import Corpus, KLearnError, count, fit, load_corpus, score
-from klearn_utils._support.storage import atomic, cached
+from klearn_utils._support.storage import atomic, remembered
 from klearn_utils.methods import apply as streaming
 
 
@@ -85,5 +85,9 @@ def test_the_command_keeps_the_earlier_prior_when_the_disk_fills(tmp_path):
 
 
 def test_a_cached_step_runs_once_for_each_input(offline):
-    first = cached("step", 1, time.perf_counter_ns)
-    assert cached("step", 1, time.perf_counter_ns) == first != cached("step", 2, time.perf_counter_ns)
+    step = remembered(moment)
+    assert step(1) == step(1) != step(2)
+
+
+def moment(_):
+    return time.perf_counter_ns()

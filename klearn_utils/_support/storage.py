@@ -5,11 +5,13 @@ import shutil
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from pathlib import Path
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 from klearn_utils._support.errors import KLearnError
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -58,13 +60,13 @@ def write_text(path: str | Path, text: str) -> None:
         scratch.write_text(text, encoding="utf-8", newline="\n")
 
 
-def cached(name: str, inputs: object, compute: Callable[[], T]) -> T:
-    """The result of a slow step, kept on disk under a hash of its inputs and settings."""
-    import joblib
+def remembered(function: Callable[P, T]) -> Callable[P, T]:
+    """A slow function whose results stay in the cache, under its code and its arguments."""
 
-    path = cache_folder() / "results" / f"{name}-{joblib.hash(inputs)}.joblib"
-    if not path.exists():
-        result = compute()
-        with atomic(path) as scratch:
-            joblib.dump(result, scratch)
-    return joblib.load(path)
+    @wraps(function)
+    def call(*arguments: P.args, **options: P.kwargs) -> T:
+        from joblib import Memory
+
+        return Memory(cache_folder() / "results", verbose=0).cache(function)(*arguments, **options)
+
+    return call

@@ -1,60 +1,72 @@
 """The built-in corpora by name, and one way in for those and the user's own."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from importlib import import_module
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import pandas as pd
 
 from klearn_utils._support.errors import KLearnError
-from klearn_utils.data import domains, judged, tac
 from klearn_utils.data.corpus import Corpus, Topic
+from klearn_utils.data.downloads import RECORDS, SOURCES
 from klearn_utils.data.records import read_topics
 
 Source: TypeAlias = Corpus | pd.DataFrame | Path | str
 Columns = Mapping[str, str] | str | None
 
-CORPORA: dict[str, Callable[[], Iterable[Topic]]] = {
-    "realsumm": partial(judged.bartscore_copy, "realsumm", "litepyramid_recall"),
-    "summeval": partial(judged.bartscore_copy, "summeval", "relevance"),
-    "newsroom": partial(judged.bartscore_copy, "newsroom", "informativeness"),
-    "summeval_op": judged.summeval_op,
-    "blanc": judged.blanc,
-    "aclsum": judged.aclsum,
-    **{f"aclsum_{aspect}": partial(judged.aclsum, (aspect,)) for aspect in judged.ASPECTS},
-    "cnndm": domains.cnndm,
-    "xsum": domains.xsum,
-    "multinews": domains.multinews,
-    "neus": domains.neus,
-    "timelines": domains.timelines,
-    "timeline_updates": domains.timeline_updates,
-    "yelp": domains.yelp,
-    "ami": domains.ami,
-    "pubmed": domains.pubmed,
-    "scitldr": domains.scitldr,
-    "bva": domains.bva,
-    "contracts": domains.contracts,
-    "dialogsum": domains.dialogsum,
-    "squality": domains.squality,
-    "clinical": domains.clinical,
-    "tac2008": partial(tac.from_environment, 2008, "A"),
-    "tac2009": partial(tac.from_environment, 2009, "A"),
-    "tac2008_update": partial(tac.from_environment, 2008, "B"),
-    "tac2009_update": partial(tac.from_environment, 2009, "B"),
+
+@dataclass(frozen=True)
+class BuiltIn:
+    """A corpus's record in resources/sources.json, less its pins. Calling it reads the corpus."""
+
+    name: str
+    role: str  # judged, domain or licensed
+    reader: str  # module.function in this folder
+    genre: str
+    credit: str
+    licence: str
+    arguments: Sequence[Any] = ()
+    criteria: Mapping[str, str] = field(default_factory=dict)  # what people rated; the first is the default
+    uses: Sequence[str] = ()  # other records whose files it reads
+
+    @property
+    def downloads(self) -> list[str]:
+        return [name for name in (self.name, *self.uses) if name in SOURCES]
+
+    def __call__(self, criterion: str | None = None) -> Iterable[Topic]:
+        named = {name.casefold(): name for name in self.criteria}
+        if criterion is not None and criterion.casefold() not in named:
+            choices = f"Choose from {', '.join(self.criteria)}." if named else "It has no ratings."
+            raise KLearnError(f"{self.name} has no criterion {criterion!r}. {choices}")
+        module, _, function = self.reader.partition(".")
+        read = getattr(import_module(f"{__package__}.{module}"), function)
+        if len(named) < 2:
+            return read(*self.arguments)
+        return read(*self.arguments, named[criterion.casefold() if criterion else next(iter(named))])
+
+
+BUILT_IN = {
+    name: BuiltIn(name, **{key.name: record[key.name] for key in fields(BuiltIn) if key.name in record})
+    for name, record in RECORDS.items()
+    if "reader" in record
 }
+CORPORA: dict[str, Callable[..., Iterable[Topic]]] = dict(BUILT_IN)  # users may add any reader of topics
 
 
 def open_corpus(
-    source: Source, columns: Columns = None, encoding: str | None = None
+    source: Source, columns: Columns = None, encoding: str | None = None, criterion: str | None = None
 ) -> tuple[str, Iterator[Topic]]:
     """A corpus's name and its topics, which a file yields one at a time."""
     if isinstance(source, Corpus) or (isinstance(source, str) and source in CORPORA):
         if columns or encoding:
             raise KLearnError("columns and encoding describe a file; they do not apply to this corpus.")
-        return (
-            (source.name, iter(source)) if isinstance(source, Corpus) else (source, iter(CORPORA[source]()))
-        )
+        if criterion and not (isinstance(source, str) and isinstance(CORPORA[source], BuiltIn)):
+            raise KLearnError("This corpus has one score a summary, so there is no criterion to choose.")
+        if isinstance(source, Corpus):
+            return source.name, iter(source)
+        return source, iter(CORPORA[source](criterion) if criterion else CORPORA[source]())
     if isinstance(source, pd.DataFrame):
         return "dataframe", read_topics(source, columns)
     path = Path(source).expanduser()
@@ -63,7 +75,9 @@ def open_corpus(
     return Path(path.name.removesuffix(".gz")).stem, read_topics(path, columns, encoding)
 
 
-def load_corpus(source: Source, columns: Columns = None, encoding: str | None = None) -> Corpus:
+def load_corpus(
+    source: Source, columns: Columns = None, encoding: str | None = None, criterion: str | None = None
+) -> Corpus:
     """Load a built-in corpus by name, a file, or a DataFrame. `columns` maps our headers to the file's."""
-    name, topics = open_corpus(source, columns, encoding)
+    name, topics = open_corpus(source, columns, encoding, criterion)
     return Corpus(name, list(topics))

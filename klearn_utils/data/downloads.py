@@ -14,7 +14,8 @@ from klearn_utils._support.errors import UnavailableError
 from klearn_utils._support.storage import RESOURCES, cache_folder
 
 HOST = "https://raw.githubusercontent.com"
-SOURCES: dict[str, Any] = json.loads((RESOURCES / "sources.json").read_text(encoding="utf-8"))
+RECORDS: dict[str, Any] = json.loads((RESOURCES / "sources.json").read_text(encoding="utf-8"))
+SOURCES = {name: record for name, record in RECORDS.items() if "files" in record}
 
 pooch.get_logger().setLevel(logging.WARNING)
 

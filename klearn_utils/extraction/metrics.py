@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from klearn_utils._support.storage import cached
+from klearn_utils._support.storage import remembered
 from klearn_utils.text.embeddings import load_model, token_vectors
 from klearn_utils.text.units import Words, bigrams, stop_words
 
@@ -31,10 +31,10 @@ def mover_score(
     A token's mass is its IDF within this call's summaries, or within its references, so scores from
     different calls do not compare.
     """
-    inputs = ([list(texts) for texts in summaries], [list(texts) for texts in references], model)
-    return cached("moverscore", inputs, lambda: _mover_score(*inputs))
+    return _mover_score(list(map(list, summaries)), list(map(list, references)), model)
 
 
+@remembered
 def _mover_score(summaries: list[list[str]], references: list[list[str]], model: str) -> list[np.ndarray]:
     import ot
 

@@ -10,7 +10,7 @@ import pandas as pd
 import sklearn
 from sklearn.decomposition import LatentDirichletAllocation
 
-from klearn_utils._support.storage import cached
+from klearn_utils._support.storage import remembered
 from klearn_utils.data.corpus import Corpus, Topic
 from klearn_utils.data.downloads import fetch
 from klearn_utils.text.counts import Matrix, count
@@ -29,6 +29,12 @@ def wikipedia_passages() -> list[str]:
     return gap + list(filter(None, paragraphs))
 
 
+@remembered
+def _fitted(matrix: Matrix, topics: int, seed: int, version: str) -> LatentDirichletAllocation:
+    """`version` is scikit-learn's, since another cannot be trusted to unpickle the model."""
+    return LatentDirichletAllocation(topics, max_iter=20, random_state=seed).fit(matrix)
+
+
 @dataclass(frozen=True)
 class Topics:
     """A text's count of a topic is the number of its words that LDA expects came from it."""
@@ -43,9 +49,7 @@ class Topics:
         commonest = by_unit(counts.word_totals())["word"]
         vocabulary = commonest[~commonest.str.isdigit()].head(VOCABULARY)
         matrix = counts.encoded.matrix[:, counts.vocabulary.get_indexer(vocabulary.index)]
-        model = LatentDirichletAllocation(topics, max_iter=20, random_state=seed)
-        inputs = (matrix.data, matrix.indices, matrix.indptr, model.get_params(), sklearn.__version__)
-        return cls(words, vocabulary, cached("lda", inputs, lambda: model.fit(matrix)))
+        return cls(words, vocabulary, _fitted(matrix, topics, seed, sklearn.__version__))
 
     @property
     def names(self) -> pd.Index:
