@@ -3,7 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "1.0.0"
+from klearn_utils import _compat
+
+__version__ = "1.1.0"
+
+_compat.install()
 
 if TYPE_CHECKING:
     from klearn_utils._support.errors import KLearnError as KLearnError
@@ -17,9 +21,10 @@ if TYPE_CHECKING:
     from klearn_utils.extraction.summarizers import summarize as summarize
     from klearn_utils.methods.apply import fit as fit
     from klearn_utils.methods.apply import score as score
+    from klearn_utils.model.loading import load_prior as load_prior
     from klearn_utils.model.prior import Prior as Prior
     from klearn_utils.model.prior import average as average
-    from klearn_utils.model.prior import load_prior as load_prior
+    from klearn_utils.model.scorer import Scorer as Scorer
     from klearn_utils.text.counts import count as count
     from klearn_utils.text.units import Words as Words
 
@@ -33,7 +38,9 @@ _HOMES = {
     "evaluation.explanation": ["explain"],
     "extraction.summarizers": ["summarize"],
     "methods.apply": ["fit", "score"],
-    "model.prior": ["Prior", "average", "load_prior"],
+    "model.loading": ["load_prior"],
+    "model.prior": ["Prior", "average"],
+    "model.scorer": ["Scorer"],
     "text.units": ["Words"],
 }
 _MODULE_OF = {name: module for module, names in _HOMES.items() for name in names}
@@ -41,6 +48,8 @@ __all__ = list(_MODULE_OF)
 
 
 def __getattr__(name: str) -> Any:
+    if name in _compat.MOVED:
+        return import_module(f"{__name__}.{name}")
     if name not in _MODULE_OF:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)

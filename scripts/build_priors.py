@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from klearn_utils import Corpus, Prior, fit, load_corpus
 from klearn_utils.data.corpus import pool
-from klearn_utils.model.prior import SHIPPED
+from klearn_utils.model.loading import SHIPPED
 
 # None has a non-commercial licence. Newsroom is left out: its full data set has terms of its own, and
 # leaving it out keeps one news corpus on which these priors can be tested.

@@ -8,10 +8,10 @@ from pathlib import Path
 import nbformat
 import numpy as np
 import pandas as pd
+from klearn_utils.reproduction.claims import VERDICTS
 
 from klearn_utils._support.storage import PROJECT, atomic, write_text
 from klearn_utils.methods.registry import label
-from klearn_utils.reproduction.claims import VERDICTS
 from klearn_utils.reproduction.running.execution import defaults as defaults_of
 
 # Absolute for a value up to 1, such as tau, and relative above. Another processor rounds differently,

@@ -13,8 +13,7 @@ from conftest import TOWN
 
 from klearn_utils import Corpus, KLearnError, Topic, count
 from klearn_utils._support.storage import NOTEBOOKS, PROJECT
-from klearn_utils.reproduction import claims, geometry, suites
-from klearn_utils.reproduction.figures import drawings
+from klearn_utils.reproduction import claims, drawings, geometry, suites
 from klearn_utils.reproduction.running.execution import Kernels, defaults
 from klearn_utils.reproduction.running.runner import run_notebooks
 from scripts.published import differences

@@ -72,7 +72,7 @@ class Evaluation:
 
     @property
     def best_baseline(self) -> str | None:
-        present = [name for name in self.taus if name in BASELINES or not METHODS[name].learns_from]
+        present = [name for name in self.taus if name in BASELINES]
         return self.taus[present].mean().round(DECIMALS).idxmax() if present else None
 
     def table(self) -> pd.DataFrame:

@@ -16,7 +16,9 @@ from klearn_utils._support.templating import render
 from klearn_utils.data.catalog import Source, load_corpus
 from klearn_utils.data.corpus import Corpus, Summary, Topic
 from klearn_utils.model.importance import topic_distributions
-from klearn_utils.model.prior import Prior, prior_and_units
+from klearn_utils.model.loading import prior_and_units
+from klearn_utils.model.prior import Prior
+from klearn_utils.model.scorer import Scorer
 from klearn_utils.model.scoring import oddities
 from klearn_utils.model.terms import score_texts, weighted_terms
 from klearn_utils.text.counts import count
@@ -142,7 +144,9 @@ def _explain(topic: Topic, summary: Summary, prior: Prior, units: Units, missed:
         for key, other in zip(distinct, scores[1:], strict=True)
         if other > -np.inf
     }
-    important = topic_distributions(counts, 0, prior)["word"].drop(list(chain(*distinct)), errors="ignore")
+    important = topic_distributions(counts, 0, prior.prior if isinstance(prior, Scorer) else prior)[
+        "word"
+    ].drop(list(chain(*distinct)), errors="ignore")
     terms = weighted_terms(counts, prior).iloc[0]
     return Explained(
         summary.system,

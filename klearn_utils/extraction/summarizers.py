@@ -9,7 +9,8 @@ from scipy import optimize, sparse
 from klearn_utils._support.errors import KLearnError, require_at_least
 from klearn_utils.data.corpus import Corpus, Topic
 from klearn_utils.extraction.genetic import Objective, evolve
-from klearn_utils.model.prior import Prior, prior_and_units
+from klearn_utils.model.loading import prior_and_units
+from klearn_utils.model.prior import Prior
 from klearn_utils.model.scoring import jensen_shannon, log_known, log_smoothed, score_settings
 from klearn_utils.text.counts import Counts, Matrix, count, distributions, sum_entries
 from klearn_utils.text.sentences import Sentences, bigram_weights, centrality

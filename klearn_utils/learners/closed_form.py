@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from klearn_utils._support.errors import KLearnError, require_at_least, some, warn
 from klearn_utils.model.prior import Prior, fitted_prior
+from klearn_utils.model.scoring import Scoring
 from klearn_utils.text.counts import Counts, distributions
 
 
@@ -71,7 +72,7 @@ def _totals(data: Counts | Totals) -> Totals:
     return data if isinstance(data, Totals) else Totals.of(data)
 
 
-def ms_u(data: Counts | Totals, *, gamma: float = 1.0, **scoring: float) -> Prior:
+def ms_u(data: Counts | Totals, *, gamma: float = 1.0, **scoring: Unpack[Scoring]) -> Prior:
     """K proportional to the sum over references of gamma - S (Eq. 4)."""
     require_at_least("gamma", gamma, 1)
     totals = _totals(data)
@@ -87,7 +88,7 @@ def ms_d(
     gamma: float | None = None,
     epsilon: float | None = None,
     clip: bool = True,
-    **scoring: float,
+    **scoring: Unpack[Scoring],
 ) -> Prior:
     """K proportional to max(gamma mean(D) - mean(S), 0) + epsilon (Eq. 5, clipped).
 

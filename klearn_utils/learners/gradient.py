@@ -5,7 +5,7 @@ theta = (theta under a uniform K) - beta S k: a sparse linear model with a fixed
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from typing import Any, Protocol, Unpack
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,7 @@ from klearn_utils.learners.examples import (
     references_and_extracts,
 )
 from klearn_utils.model.prior import Prior, fitted_prior
-from klearn_utils.model.scoring import theta
+from klearn_utils.model.scoring import Scoring, theta
 from klearn_utils.text.counts import Counts, distributions
 
 PENALTIES = (1.0, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001, 0.0003)
@@ -63,7 +63,7 @@ class Linear:
     extra = 0
     penalties: Sequence[float] = PENALTIES
 
-    def __init__(self, counts: Counts, scoring: dict[str, float], seed: int) -> None:
+    def __init__(self, counts: Counts, scoring: Scoring, seed: int) -> None:
         self.size, self.topics = len(counts.vocabulary), len(counts.corpus)
         s = distributions(counts.texts)
         self.active = np.unique(s.indices)  # any other unit has no gradient, and stays at 0
@@ -96,7 +96,7 @@ class Linear:
 
 
 class Preference(Linear):
-    def __init__(self, counts: Counts, scoring: dict[str, float], seed: int) -> None:
+    def __init__(self, counts: Counts, scoring: Scoring, seed: int) -> None:
         super().__init__(counts, scoring, seed)
         self.pairs = Pairs.of(counts, seed)
         self.tensors = [torch.tensor(column) for column in vars(self.pairs).values()]
@@ -112,7 +112,7 @@ class Regression(Preference):
     extra = 2
     penalties = PENALTIES[:6]  # a steeper slope shrinks k, so the same number restrains it less
 
-    def __init__(self, counts: Counts, scoring: dict[str, float], seed: int) -> None:
+    def __init__(self, counts: Counts, scoring: Scoring, seed: int) -> None:
         super().__init__(counts, scoring, seed)
         self.human, self.weight = torch.tensor(counts.human), torch.tensor(equal_topic_weights(counts.topic))
         # Without the uniform K's large constant, a change of slope no longer drags the intercept along.
@@ -123,7 +123,7 @@ class Regression(Preference):
 
 
 class Choice(Linear):
-    def __init__(self, counts: Counts, scoring: dict[str, float], seed: int) -> None:
+    def __init__(self, counts: Counts, scoring: Scoring, seed: int) -> None:
         super().__init__(counts, scoring, seed)
         self.weight = torch.tensor(equal_topic_weights(counts.topic[:: 1 + NEGATIVES]))
 
@@ -141,7 +141,7 @@ def _learn(
     penalty: float | None,
     batch_size: int | None,
     seed: int,
-    scoring: dict[str, float],
+    scoring: Scoring,
 ) -> Prior:
     settings: dict[str, Any] = {"penalty_chosen": penalty is None, "batch_size": batch_size, "seed": seed}
     require_at_least("seed", seed, 0)
@@ -184,7 +184,7 @@ def pm(
     penalty: float | None = None,
     batch_size: int | None = None,
     seed: int = 0,
-    **scoring: float,
+    **scoring: Unpack[Scoring],
 ) -> Prior:
     """The probabilistic model: K makes each reference likelier than random extracts of its length."""
     require_at_least("seed", seed, 0)
@@ -197,7 +197,7 @@ def hreg(
     penalty: float | None = None,
     batch_size: int | None = None,
     seed: int = 0,
-    **scoring: float,
+    **scoring: Unpack[Scoring],
 ) -> Prior:
     """Regression of human scores on theta. Scores are standardised, so their scale does not matter."""
     counts = rated(counts, "hreg")
@@ -211,7 +211,7 @@ def hpl(
     penalty: float | None = None,
     batch_size: int | None = None,
     seed: int = 0,
-    **scoring: float,
+    **scoring: Unpack[Scoring],
 ) -> Prior:
     """Preference learning: K makes theta order each topic's summaries as people did."""
     return _learn("hpl", Preference, rated(counts, "hpl"), penalty, batch_size, seed, scoring)

@@ -1,7 +1,7 @@
 """hpl_plus and hpl_embed: preference learning of K together with the weight of every term."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -14,7 +14,8 @@ from klearn_utils.learners import losses
 from klearn_utils.learners.examples import Pairs, rated
 from klearn_utils.learners.gradient import choose_penalty, softmax_prior
 from klearn_utils.model.frequencies import idf_table
-from klearn_utils.model.prior import Prior, readable
+from klearn_utils.model.prior import readable
+from klearn_utils.model.scorer import Scorer, Terms
 from klearn_utils.model.scoring import DELTA
 from klearn_utils.model.terms import FAMILY, base_prior, unweighted_terms
 from klearn_utils.text.counts import Counts, distributions
@@ -118,7 +119,7 @@ def _learn(
     without: Collection[str],
     delta: float,
     seed: int,
-) -> Prior:
+) -> Scorer:
     if unknown := sorted(set(without) - {*FAMILY, "learned_k"}):
         raise KLearnError(f"There is no term {some(unknown)}. Choose from {', '.join(FAMILY)}, learned_k.")
     require_at_least("seed", seed, 0)
@@ -149,27 +150,25 @@ def _learn(
     weights["off_topic"] = 0.0 if "off_topic" in without else OFF_TOPIC_WEIGHT
     beta = weights.get("informativeness", 0.0)
     weights["entropy"] = weights.get("entropy", 0.0) + beta  # since cross-entropy = entropy + KL
-    model = {
-        "terms": {name: weights[name] for name in FAMILY if name in weights},
-        "idf": table["idf"].to_dict(),
-        "unlisted_idf": unlisted_idf,
-    }
+    learned = Terms(
+        {name: weights[name] for name in FAMILY if name in weights}, table["idf"].to_dict(), unlisted_idf
+    )
     k, shift = np.log(base.probabilities(listed)), shift / (beta or 1)
     if vectors is None:
         k[places] += shift
     else:
         k += vectors @ shift
-        model |= {"encoder": encoder, "direction": shift.tolist()}
-    return softmax_prior(
+        learned = replace(learned, encoder=encoder, direction=shift.tolist())
+    prior = softmax_prior(
         pd.Series(k, listed),
         np.log(base.unseen),
         counts,
         method=method,
         settings={"penalty": penalty, "seed": seed, **settings},
         scoring={"delta": delta},
-        model=model,
         words=readable(table["word"]),
     )
+    return Scorer.of(prior, learned)
 
 
 def hpl_plus(
@@ -180,7 +179,7 @@ def hpl_plus(
     without: Collection[str] = (),
     delta: float = DELTA,
     seed: int = 0,
-) -> Prior:
+) -> Scorer:
     """HPL with learned weights, more terms, and K shrunk towards an IDF prior. `without` drops terms."""
     return _learn("hpl_plus", counts, None, penalty, frequencies, without, delta, seed)
 
@@ -194,6 +193,6 @@ def hpl_embed(
     without: Collection[str] = (),
     delta: float = DELTA,
     seed: int = 0,
-) -> Prior:
+) -> Scorer:
     """hpl_plus with log K linear in word embeddings, and further terms from sentence embeddings."""
     return _learn("hpl_embed", counts, model, penalty, frequencies, without, delta, seed)

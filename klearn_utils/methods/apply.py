@@ -14,7 +14,9 @@ from klearn_utils.data.catalog import CORPORA, Columns, Source, load_corpus, ope
 from klearn_utils.data.corpus import Corpus, Topic
 from klearn_utils.learners.closed_form import Totals
 from klearn_utils.methods.registry import METHODS, choose
-from klearn_utils.model.prior import Prior, prior_and_units
+from klearn_utils.model.loading import prior_and_units
+from klearn_utils.model.prior import Prior
+from klearn_utils.model.scorer import Scorer
 from klearn_utils.model.scoring import oddities, rank_empty_last, warn_of_oddities
 from klearn_utils.model.terms import by_family, weighted_terms
 from klearn_utils.text.counts import Counts, count
@@ -123,11 +125,11 @@ def score(
     With `terms`, an hpl_plus or hpl_embed prior lists all of its terms instead of their three sums.
     """
     choose(["uniform"], scoring)
-    prior, units = prior_and_units(prior, corpus.units if isinstance(corpus, Counts) else units)
+    prior, units = prior_and_units(prior, units or (corpus.units if isinstance(corpus, Counts) else None))
     name = corpus.name if isinstance(corpus, Corpus) else corpus if isinstance(corpus, str) else None
     if name in CORPORA and name in str(prior.training.get("corpus")).split("+"):
         warn(f"The prior was fitted on {name}, so these scores are not held out.")
-    if prior.model.get("encoder"):
+    if isinstance(prior, Scorer) and prior.terms.encoder:
         jobs = jobs or 1  # the encoder already uses every core
     function = partial(_score_batch, prior, scoring, terms)
     table = pd.concat(_map_counts(function, corpus, units, columns, encoding, jobs, scheduler))

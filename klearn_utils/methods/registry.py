@@ -4,19 +4,37 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any
+from numbers import Integral, Real
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, get_args, get_type_hints
+
+import numpy as np
 
 from klearn_utils._support.errors import KLearnError, some
 from klearn_utils.data.corpus import Corpus
+from klearn_utils.model.scoring import Scoring
 
-SCORING = ("alpha", "beta", "delta")
+_PLAIN_TYPES: dict[Any, Any] = {
+    float: Real,
+    int: Integral,
+    bool: (Integral, np.bool_),
+    str: (str, Path),
+    NoneType: NoneType,
+}
+
+
+def _is_of_type(value: Any, declared: Any) -> bool:
+    """Any type but the plain ones and their unions is for the method itself to check."""
+    options = get_args(declared) if isinstance(declared, UnionType) else [declared]
+    return any(isinstance(value, _PLAIN_TYPES.get(option, object)) for option in options)
 
 
 @dataclass(frozen=True)
 class Method:
     """A baseline maps counts to scores; a learner maps training counts to a prior.
 
-    Its keyword-only arguments are its settings, and `**scoring` stands for alpha, beta and delta.
+    Its keyword-only arguments declare its settings and their types; `**scoring` adds alpha, beta and delta.
     """
 
     label: str
@@ -31,11 +49,24 @@ class Method:
         module, _, name = self.target.rpartition(".")
         return getattr(import_module(f"klearn_utils.{module}"), name)
 
-    def accepted(self, settings: Mapping[str, Any]) -> dict[str, Any]:
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The type of each setting, as the function declares it."""
         parameters = inspect.signature(self.function).parameters
-        names = [name for name, parameter in parameters.items() if parameter.kind is parameter.KEYWORD_ONLY]
-        names += SCORING if "scoring" in parameters else ()
-        return {name: value for name, value in settings.items() if name in names}
+        declared = {
+            name: each.annotation for name, each in parameters.items() if each.kind is each.KEYWORD_ONLY
+        }
+        return declared | (get_type_hints(Scoring) if "scoring" in parameters else {})
+
+    def accepted(self, settings: Mapping[str, Any]) -> dict[str, Any]:
+        """Those of `settings` that are this method's, each checked against its type."""
+        declared = self.settings
+        own = {name: value for name, value in settings.items() if name in declared}
+        for name, value in own.items():
+            if not _is_of_type(value, declared[name]):
+                wanted = inspect.formatannotation(declared[name])
+                raise KLearnError(f"The setting {name} of {self.label} takes {wanted}, not {value!r}.")
+        return own
 
     def has_data_in(self, corpus: Corpus) -> bool:
         return {"references": corpus.has_references, "scores": corpus.has_scores}.get(
@@ -68,6 +99,7 @@ METHODS = {
     "hpl_plus": Method("HPL+", "learners.plus.hpl_plus", "scores"),
     "hpl_embed": Method("HPL+ embeddings", "learners.plus.hpl_embed", "scores"),
 }
+# "Best baseline" always means the best of these that was evaluated: the paper's six, and length.
 BASELINES = ("length", "lexrank", "icsi", "kl", "js", "uniform", "idf")
 LEARNERS = ("ms_u", "ms_d", "pm", "hreg", "hpl")
 TABLE_1 = (*BASELINES, *LEARNERS, "optimal")

@@ -1,6 +1,7 @@
 """Document frequencies, from Wikipedia or from a corpus, and the priors made of them."""
 
 from functools import cache
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import Stemmer
 from klearn_utils._support.errors import KLearnError, UnavailableError, warn
 from klearn_utils.data.downloads import fetch
 from klearn_utils.model.prior import Prior, readable
+from klearn_utils.model.scoring import Scoring
 from klearn_utils.text.counts import Counts
 from klearn_utils.text.units import Words, by_unit, stop_words
 
@@ -61,7 +63,9 @@ def idf_table(counts: Counts, frequencies: str = "auto") -> tuple[pd.DataFrame, 
     return table.assign(idf=np.log((topics + 1) / (table["df"] + 1))), float(np.log(topics + 1)), "corpus"
 
 
-def idf(counts: Counts, *, frequencies: str = "auto", floor: float = 1.0, **scoring: float) -> Prior:
+def idf(
+    counts: Counts, *, frequencies: str = "auto", floor: float = 1.0, **scoring: Unpack[Scoring]
+) -> Prior:
     """K proportional to max IDF - IDF + floor. An unlisted word has the largest IDF."""
     table, largest, origin = idf_table(counts, frequencies)
     return Prior.normalised(

@@ -3,17 +3,21 @@
 import numpy as np
 import pandas as pd
 
-from klearn_utils._support.errors import require_at_least
+from klearn_utils._support.errors import warn
 from klearn_utils.model.prior import Prior
-from klearn_utils.model.scoring import DELTA, entropy, log_known, log_smoothed
+from klearn_utils.model.scoring import DELTA, entropy, log_known, log_smoothed, require_in_range
 from klearn_utils.text.counts import Counts, Matrix, distributions, row_of_entries, sum_entries, with_entries
 from klearn_utils.text.units import by_unit
 
 
 def _log_k(counts: Counts, texts: Matrix, topic: np.ndarray, prior: Prior | None, delta: float) -> np.ndarray:
-    return log_known(
-        counts, texts, topic, Prior.uniform(counts.units.spec()) if prior is None else prior, delta
-    )
+    prior = Prior.uniform(counts.units.spec()) if prior is None else prior.only_k("The 2019 model")
+    return log_known(counts, texts, topic, prior, delta)
+
+
+def _warn_if_k_is_flat(counts: Counts, prior: Prior | None, setting: str) -> None:
+    if (prior is None or not len(prior)) and not counts.backgrounds.nnz:
+        warn(f"{setting} changes nothing here: {counts.corpus.name} has no `background`, so K is uniform.")
 
 
 def _log_ratio(
@@ -26,8 +30,9 @@ def _log_ratio(
     delta: float,
 ) -> np.ndarray:
     """log d^alpha / k^beta for each entry of `texts`."""
-    require_at_least("alpha", alpha, 0)
-    require_at_least("beta", beta, 0)
+    require_in_range(alpha=alpha, beta=beta)
+    if beta != 1:
+        _warn_if_k_is_flat(counts, prior, "The 2019 model's beta")
     log_d = log_smoothed(counts.sources, texts, topic, delta)
     return alpha * log_d - beta * _log_k(counts, texts, topic, prior, delta)
 
@@ -59,6 +64,8 @@ def relevance(counts: Counts, *, delta: float = DELTA) -> np.ndarray:
 
 def informativeness(counts: Counts, prior: Prior | None = None, *, delta: float = DELTA) -> np.ndarray:
     """Inf(S, K) = CE(S, K)."""
+    if delta != DELTA:
+        _warn_if_k_is_flat(counts, prior, "Informativeness's delta")
     return -_expectation(counts.texts, _log_k(counts, counts.texts, counts.topic, prior, delta))
 
 

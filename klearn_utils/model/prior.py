@@ -2,8 +2,7 @@
 
 import gzip
 import json
-import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from html import escape
 from pathlib import Path
@@ -13,15 +12,12 @@ import numpy as np
 import pandas as pd
 
 from klearn_utils import __version__
-from klearn_utils._support.errors import KLearnError
-from klearn_utils._support.storage import RESOURCES, atomic
-from klearn_utils.text.units import Units, Words, by_unit
+from klearn_utils._support.errors import KLearnError, some, warn
+from klearn_utils._support.storage import atomic
+from klearn_utils.text.units import Words, by_unit
 
 FORMAT = 1
-SHIPPED = RESOURCES / "priors"
 UNIFORM_VOCABULARY = 100_000  # any size gives the same ranking; a fixed one gives the same values
-MAX_BYTES = 2**30
-_RECORDS = ("units", "settings", "scoring", "training", "model")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,7 +31,6 @@ class Prior:
     settings: Mapping[str, Any] = field(default_factory=dict)  # of the learner
     scoring: Mapping[str, float] = field(default_factory=dict)  # alpha, beta and delta, where not the default
     training: Mapping[str, Any] = field(default_factory=dict)
-    model: Mapping[str, Any] = field(default_factory=dict)  # what hpl_plus and hpl_embed learn besides K
     words: Mapping[str, str] = field(default_factory=dict)  # a stem's commonest word, where they differ
     counts: Mapping[str, float] = field(default_factory=dict)  # occurrences in the training data
 
@@ -51,6 +46,14 @@ class Prior:
         """A prior from weights in any scale."""
         given = pd.Series(weights, dtype=float)
         return cls(given / given.sum(), float(unseen / given.sum()), **fields)
+
+    @classmethod
+    def from_words(cls, weights: Mapping[str, float], unseen: float, units: Words | None = None) -> "Prior":
+        """A prior from words as people write them. Words with one stem add up, and stop words are dropped."""
+        units = units or Words()
+        encoded = units.encode(list(weights))
+        by_stem = pd.Series(np.array(list(weights.values())) @ encoded.matrix, encoded.vocabulary)
+        return cls.normalised(by_stem[by_stem != 0], unseen, units=units.spec())
 
     @classmethod
     def uniform(cls, units: Mapping[str, Any] | None = None) -> "Prior":
@@ -93,16 +96,43 @@ class Prior:
                 "Use the prior's units, or fit a prior on these."
             )
 
+    def warn_of_unstemmed(self, vocabulary: pd.Index) -> None:
+        """A prior built by hand may list words, where these texts have their stems."""
+        if self.method != "custom" or self.units["kind"] != "words":
+            return
+        unmatched = self.weights.index.difference(vocabulary).astype(str)
+        meant = (
+            self.word_units().encode(list(unmatched)).in_columns(vocabulary.difference(self.weights.index))
+        )
+        if len(words := unmatched[meant.sum(axis=1) > 0]):
+            warn(
+                f"The prior lists words that are not stems, so they never match: {some(words, 5)}. Build it with Prior.from_words."
+            )
+
     def word_units(self) -> Words:
         """The units that this prior brings with it."""
         if self.units["kind"] != "words":
             raise KLearnError(f"The prior needs {describe_units(self.units)}: pass them as `units`.")
         return Words(self.units["language"], self.units["keep_stop_words"])
 
+    def only_k(self, user: str) -> "Prior":
+        """Called by what can use nothing but K, so that a scorer can say what is lost."""
+        return self
+
+    def record(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "version": __version__,
+            **vars(self),
+            "weights": self.weights.to_dict(),
+            "model": {},
+        }
+
     def save(self, path: str | Path) -> None:
         """Write JSON, gzipped when the name ends in .gz."""
-        record = {"format": FORMAT, "version": __version__, **vars(self), "weights": self.weights.to_dict()}
-        data = json.dumps(record, ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode()
+        data = json.dumps(
+            self.record(), ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_plain
+        ).encode()
         with atomic(path) as scratch:
             scratch.write_bytes(gzip.compress(data, mtime=0) if str(path).endswith(".gz") else data)
 
@@ -115,76 +145,17 @@ class Prior:
         return f"<p>{escape(repr(self)[1:-1])}</p>{words.T.to_html(header=False)}"
 
 
+def _plain(value: Any) -> Any:
+    """A setting that JSON does not know, such as a NumPy number or a path."""
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    return list(value) if isinstance(value, Collection) else str(value)
+
+
 def describe_units(spec: Mapping[str, Any]) -> str:
     if spec["kind"] != "words":
         return f"{spec['kind']} units"
     return f"{spec['language']} stems {'with' if spec['keep_stop_words'] else 'without'} stop words"
-
-
-def load_prior(source: Prior | str | Path) -> Prior:
-    """Load `uniform`, a prior that ships with the package (`news`, `general`), or a file."""
-    if isinstance(source, Prior):
-        return source
-    if source == "uniform":
-        return Prior.uniform()
-    shipped = {path.name.removesuffix(".json.gz"): path for path in sorted(SHIPPED.glob("*.json.gz"))}
-    path = shipped[source] if isinstance(source, str) and source in shipped else Path(source).expanduser()
-    if not path.is_file():
-        raise KLearnError(f"{source} is neither a file nor a built-in prior (uniform, {', '.join(shipped)}).")
-    try:
-        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise ValueError("it is larger than the limit of 1 GiB")
-        record = json.loads(data)
-        if not isinstance(record, dict) or type(record.get("format")) is not int or record["format"] < 1:
-            raise ValueError("it has no format number")
-        if record["format"] <= FORMAT:
-            return _from_record(record)
-    except KeyError as error:
-        raise KLearnError(f"{source} is damaged, or not a prior: it lacks {error}.") from error
-    except (ValueError, TypeError, OverflowError, OSError, EOFError, RecursionError, zlib.error) as error:
-        raise KLearnError(f"{source} is damaged, or not a prior: {str(error).rstrip('.')}.") from error
-    raise KLearnError(
-        f"{source} has prior format {record['format']}, and this release reads up to format {FORMAT}. "
-        "Upgrade klearn-utils."
-    )
-
-
-def prior_and_units(source: Prior | str | Path, units: Units | None) -> tuple[Prior, Units]:
-    """A prior with the units to use it on: its own, unless others are given, which must then match."""
-    prior = load_prior(source)
-    if prior.method == "uniform" and not len(prior):
-        return Prior.uniform((units or Words()).spec()), units or Words()
-    units = units or prior.word_units()
-    prior.require_units(units.spec())
-    return prior, units
-
-
-def _from_record(record: dict[str, Any]) -> Prior:
-    tables = {name: record.get(name, {}) for name in (*_RECORDS, "words", "counts")}
-    for name, table in {**tables, "weights": record["weights"]}.items():
-        if not isinstance(table, dict):
-            raise TypeError(f"`{name}` is not an object")
-    numbers = {
-        "weights": record["weights"].values(),
-        "unseen": [record["unseen"]],
-        "counts": tables["counts"].values(),
-        "scoring": tables["scoring"].values(),
-        "model": [*dict(tables["model"].get("terms", {})).values(), *tables["model"].get("direction", [])],
-    }
-    for name, values in numbers.items():
-        if not set(map(type, values)) <= {int, float} or not np.isfinite(np.fromiter(values, float)).all():
-            raise TypeError(f"`{name}` holds something other than numbers")
-    if not set(tables["scoring"]) <= {"alpha", "beta", "delta"}:
-        raise ValueError("`scoring` may hold only alpha, beta and delta")
-    if tables["units"].get("kind", "words") == "words":
-        tables["units"] = {**Words().spec(), **tables["units"]}
-        if not isinstance(tables["units"]["language"], str):
-            raise TypeError("its language is not a name")
-    return Prior(
-        pd.Series(record["weights"]), record["unseen"], method=record.get("method", "custom"), **tables
-    )
 
 
 def common_support(priors: Sequence[Prior], *, shared_only: bool = False) -> pd.DataFrame:
@@ -200,7 +171,8 @@ def common_support(priors: Sequence[Prior], *, shared_only: bool = False) -> pd.
 
 
 def average(priors: Sequence[Prior]) -> Prior:
-    """The arithmetic mean of several priors' K. Term weights of hpl_plus and hpl_embed are not kept."""
+    """The arithmetic mean of several priors' K."""
+    priors = [prior.only_k("average") for prior in priors]
     columns = common_support(priors)
     if columns.empty:
         return Prior.uniform(priors[0].units)

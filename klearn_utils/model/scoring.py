@@ -2,18 +2,37 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 import pandas as pd
 from scipy.special import entr, xlogy
 
-from klearn_utils._support.errors import require_at_least, some, warn
+from klearn_utils._support.errors import KLearnError, require_at_least, some, warn
 from klearn_utils.model.prior import Prior
 from klearn_utils.text.counts import Counts, Matrix, distributions, lookup, row_of_entries, sum_entries
 
 DELTA = 0.1
+LARGEST_SETTING = 1e6  # of alpha, beta and delta; far beyond any use, and far short of overflow
 LITTLE_IN_COMMON = 1 / 3  # the share of a summary's units that its source holds
 TERMS = ["entropy", "relevance", "informativeness"]
+
+
+class Scoring(TypedDict, total=False):
+    """The score's own settings. Left out, each is the prior's, or else 1, 1 and DELTA."""
+
+    alpha: float
+    beta: float
+    delta: float
+
+
+def require_in_range(**settings: float) -> None:
+    for name, value in settings.items():
+        if not abs(value) <= LARGEST_SETTING:
+            raise KLearnError(
+                f"{name} must be a finite number of at most {LARGEST_SETTING:,.0f}, not {value:g}."
+            )
+        require_at_least(name, value, 0, strictly=name == "delta")
 
 
 def entropy(texts: Matrix) -> np.ndarray:
@@ -33,7 +52,7 @@ def log_smoothed(table: Matrix, texts: Matrix, topic: np.ndarray, delta: float) 
 
     N and V are that row's own tokens and types, so units absent from it take mass beyond 1.
     """
-    require_at_least("delta", delta, 0, strictly=True)
+    require_in_range(delta=delta)
     mass = table.sum(axis=1) + delta * np.maximum(np.diff(table.indptr), 1)
     return np.log((lookup(table, texts, topic) + delta) / mass[topic[row_of_entries(texts)]])
 
@@ -45,6 +64,7 @@ def log_known(counts: Counts, texts: Matrix, topic: np.ndarray, prior: Prior, de
     much better known it is than an unseen one.
     """
     prior.require_units(counts.units.spec())
+    prior.warn_of_unstemmed(counts.vocabulary)
     log_k = np.log(prior.probabilities(counts.vocabulary))[texts.indices]
     if counts.backgrounds.nnz:
         has_background = (np.diff(counts.backgrounds.indptr) > 0)[topic[row_of_entries(texts)]]
@@ -54,16 +74,18 @@ def log_known(counts: Counts, texts: Matrix, topic: np.ndarray, prior: Prior, de
     return log_k
 
 
-def score_settings(prior: Prior, **scoring: float) -> tuple[float, float, float]:
+def score_settings(prior: Prior, **scoring: Unpack[Scoring]) -> tuple[float, float, float]:
     """Alpha, beta and delta: as given, or else the prior's, or else the defaults."""
-    chosen = {"alpha": 1.0, "beta": 1.0, "delta": DELTA, **prior.scoring, **scoring}
-    require_at_least("alpha", chosen["alpha"], 0)
-    require_at_least("beta", chosen["beta"], 0)
+    chosen: dict[str, Any] = {"alpha": 1.0, "beta": 1.0, "delta": DELTA, **prior.scoring, **scoring}
+    if unknown := [name for name in scoring if name not in Scoring.__annotations__]:
+        raise KLearnError(f"{some(unknown)} does not apply to the score, which takes alpha, beta and delta.")
+    require_in_range(**chosen)
     return chosen["alpha"], chosen["beta"], chosen["delta"]
 
 
-def theta_terms(counts: Counts, prior: Prior, **scoring: float) -> pd.DataFrame:
+def theta_terms(counts: Counts, prior: Prior, **scoring: Unpack[Scoring]) -> pd.DataFrame:
     """The three weighted terms of each text. `scoring` overrides the prior's alpha, beta and delta."""
+    prior = prior.only_k("theta")
     alpha, beta, delta = score_settings(prior, **scoring)
     texts, topic = counts.texts, counts.topic
     h, s = entropy(texts), distributions(texts).data
@@ -73,7 +95,8 @@ def theta_terms(counts: Counts, prior: Prior, **scoring: float) -> pd.DataFrame:
     return pd.DataFrame(dict(zip(TERMS, terms, strict=True)), counts.rows.index)
 
 
-def theta(counts: Counts, prior: Prior, **scoring: float) -> np.ndarray:
+def theta(counts: Counts, prior: Prior, **scoring: Unpack[Scoring]) -> np.ndarray:
+    """Eq. 2, for each text."""
     return rank_empty_last(counts, theta_terms(counts, prior, **scoring).sum(axis=1).to_numpy())
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from klearn_utils._support.errors import KLearnError, some
 from klearn_utils.model.prior import Prior
+from klearn_utils.model.scorer import Scorer
 from klearn_utils.model.scoring import DELTA, TERMS, log_known, rank_empty_last, share_in_source, theta_terms
 from klearn_utils.text.counts import (
     Counts,
@@ -60,11 +61,11 @@ def _variety(texts: Matrix) -> np.ndarray:
 def _lexical_terms(counts: Counts) -> pd.DataFrame:
     topic, topics = counts.topic, len(counts.corpus)
     pairs = bigrams(counts.encoded)
-    own, in_source = pairs[: len(topic)], sum_rows(pairs, counts.documents, topics)
+    own, in_source = pairs[counts.rows.index.to_numpy()], sum_rows(pairs, counts.documents, topics)
 
     tokens = counts.encoded.tokens
     assert tokens is not None
-    kept = ~tokens.is_stop[tokens.word] & (tokens.text >= len(topic))
+    kept = ~tokens.is_stop[tokens.word] & np.isin(tokens.text, counts.documents.index)
     text, unit = tokens.text[kept], tokens.unit[tokens.word[kept]]
     earliness = 1 / (np.arange(len(text)) - np.searchsorted(text, text) + LEAD_WORDS)
     lead = sum_rows(
@@ -126,7 +127,7 @@ def unweighted_terms(
         counts.per_text("lexical", _lexical_terms),
     ]
     if model:
-        parts.append(counts.per_text(("semantic", model), lambda whole: _semantic_terms(whole, model)))
+        parts.append(counts.per_text(("semantic", model), lambda part: _semantic_terms(part, model)))
     return pd.concat(parts, axis=1)
 
 
@@ -135,37 +136,34 @@ def base_prior(idf: pd.Series, unlisted: float, counts: Counts) -> Prior:
     return Prior.normalised(1 / (idf + 1), 1 / (unlisted + 1), units=counts.units.spec())
 
 
-def _with_unlisted_words(prior: Prior, counts: Counts) -> Prior:
-    """An hpl_embed prior gives a word that it does not list the value of that word's embedding."""
+def _with_unlisted_words(scorer: Scorer, counts: Counts) -> Prior:
+    """With an encoder, a word that K does not list gets the value of its embedding."""
+    prior, terms = scorer.prior, scorer.terms
+    if not terms.encoder:
+        return prior
     unlisted = counts.vocabulary[np.unique(counts.texts.indices)].difference(prior.weights.index)
     if unlisted.empty:
         return prior
-    shift = embed(list(unlisted), prior.model["encoder"]) @ np.array(prior.model["direction"])
-    return replace(
-        prior, weights=pd.concat([prior.weights, pd.Series(prior.unseen * np.exp(shift), unlisted)])
-    )
+    vectors = embed(list(unlisted), terms.encoder)
+    if vectors.shape[1] != len(terms.direction):
+        raise KLearnError(f"The prior's `model` is damaged, or not of {terms.encoder}. Fit it again.")
+    more = pd.Series(prior.unseen * np.exp(vectors @ np.array(terms.direction)), unlisted)
+    return replace(prior, weights=pd.concat([prior.weights, more]))
 
 
 def weighted_terms(counts: Counts, prior: Prior, **scoring: float) -> pd.DataFrame:
     """A column for each term; a row sums to its text's score."""
-    if not prior.model:
+    if not isinstance(prior, Scorer):
         return theta_terms(counts, prior, **scoring)
     if scoring:
         raise KLearnError(f"This prior learned its own weights, so {some(scoring)} cannot be set.")
-    model = prior.model
-    try:
-        base = base_prior(pd.Series(model["idf"], dtype=float), float(model["unlisted_idf"]), counts)
-        weights, encoder = pd.Series(model["terms"], dtype=float), model.get("encoder")
-        if encoder:
-            prior = _with_unlisted_words(prior, counts)
-        return (
-            unweighted_terms(counts, prior, base, encoder, prior.scoring.get("delta", DELTA))[weights.index]
-            * weights
-        )
-    except KLearnError:
-        raise
-    except (KeyError, TypeError, ValueError) as error:
-        raise KLearnError(f"The prior's `model` is damaged ({error!r}). Fit it again.") from error
+    terms, weights = prior.terms, pd.Series(prior.terms.weights, dtype=float)
+    base = base_prior(pd.Series(terms.idf, dtype=float), terms.unlisted_idf, counts)
+    known, delta = _with_unlisted_words(prior, counts), prior.scoring.get("delta", DELTA)
+    values = unweighted_terms(counts, known, base, terms.encoder, delta)
+    if len(unknown := weights.index.difference(values.columns)):
+        raise KLearnError(f"The prior's `model` is damaged: there is no term {some(unknown)}. Fit it again.")
+    return values[weights.index] * weights
 
 
 def by_family(terms: pd.DataFrame) -> pd.DataFrame:

@@ -1,18 +1,23 @@
 """Which corpora play each of the paper's roles."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
 from klearn_utils._support.errors import KLearnError, UnavailableError
 from klearn_utils._support.storage import IN_CHECKOUT, PROJECT
-from klearn_utils.data.catalog import Columns, load_corpus, open_corpus
+from klearn_utils.data.catalog import BUILT_IN, Columns, load_corpus, open_corpus
 from klearn_utils.data.corpus import Corpus, Topic, pool
-from klearn_utils.data.downloads import SOURCES, fetch
+from klearn_utils.data.downloads import fetch
 from klearn_utils.data.folds import fold_groups
 
 MAX_TOPICS = 2_000  # of a user's corpus; the notebooks hold theirs in memory
+RESOURCES = ("wikipedia_df", "gap", "wikitext2", "released")
+
+Need = Literal["scores", "references", "scores or references", "annotators"]
 
 
 @dataclass(frozen=True)
@@ -34,60 +39,48 @@ class Suite:
     downloads: bool = False  # Wikipedia, pretrained models and the authors' priors
     own: Corpus | None = None
 
+    def parts(self, name: str) -> list[str]:
+        return [name] if self.own is not None and name == self.own.name else name.split("+")
+
     def load(self, name: str) -> Corpus:
         if self.own is not None and name == self.own.name:
             return self.own
-        return pool([load_corpus(part) for part in name.split("+")]) if "+" in name else load_corpus(name)
+        return pool(list(map(load_corpus, self.parts(name)))) if "+" in name else load_corpus(name)
 
     def output_folder(self, out: str | Path | None) -> Path:
         default = (PROJECT if IN_CHECKOUT else Path.cwd()) / "runs" / self.name
         return Path(out or default).expanduser().resolve()
 
-    def lacks(self, notebook: str, folds: int = 4) -> str:
-        """Why a user's corpus cannot run a notebook, or an empty string."""
+    def word_vectors(self, wanted: str) -> str:
+        """What `geometry.word_plane` should use: a suite without downloads makes its own vectors."""
+        return wanted if self.downloads or wanted.endswith((".txt", ".txt.gz")) else "lsa"
+
+    def missing(self, need: Need, folds: int = 4) -> str:
+        """Why a user's corpus cannot meet a need, or an empty string."""
         if self.own is None:
             return ""
+        if need == "annotators":
+            return "" if self.annotated else "it needs ratings by two or more annotators"
         scored = [topic for topic in self.own if len({s.score for s in topic.summaries} - {None}) > 1]
         referenced = [topic for topic in self.own if topic.references]
-
+        choices, what = {
+            "scores": ([scored], "whose summaries have differing human scores"),
+            "references": ([referenced], "with references"),
+            "scores or references": ([scored, referenced], "with human scores or with references"),
+        }[need]
         least = max(folds, 4)
+        enough = any(topics and fold_groups(Corpus("", topics)).max() + 1 >= least for topics in choices)
+        return "" if enough else f"it needs {least} topics {what}"
 
-        def too_few(topics: list[Topic], what: str) -> str:
-            enough = topics and fold_groups(Corpus("", topics)).max() + 1 >= least
-            return "" if enough else f"it needs {least} topics {what}"
+    @property
+    def files(self) -> list[str]:
+        """The pinned downloads that this suite's notebooks read."""
+        roles = [self.main, self.annotated, self.many_references, self.updates, *self.judged, *self.domains]
+        names = "+".join([*roles, *self.extraction, *self.untouched]).split("+")
+        corpora = [BUILT_IN[name] for name in names if name in BUILT_IN and self.own is None]
+        used = [*(source for corpus in corpora for source in corpus.downloads), *(RESOURCES * self.downloads)]
+        return list(dict.fromkeys(used))
 
-        scores = too_few(scored, "whose summaries have differing human scores")
-        references = too_few(referenced, "with references")
-        annotators = "" if self.annotated else "it needs ratings by two or more annotators"
-        either = scores and references and f"it needs {least} topics with human scores or with references"
-        reasons = {"01": scores, "02": references, "03": either, "04": annotators or scores, "05": references}
-        return (reasons | {"06": either, "08": scores, "09": scores}).get(notebook, "")
-
-
-GENRES = {
-    "news, one article": "realsumm summeval newsroom blanc cnndm xsum",
-    "news, several articles": "tac2008 tac2009 multinews neus",
-    "news timelines": "timelines",
-    "product reviews": "summeval_op",
-    "business reviews": "yelp",
-    "meetings": "ami",
-    "research papers": "pubmed scitldr aclsum aclsum_challenge aclsum_approach aclsum_outcome",
-    "legal texts": "bva contracts",
-    "dialogues": "dialogsum clinical",
-    "stories": "squality",
-}
-GENRE_OF = {name: genre for genre, names in GENRES.items() for name in names.split()}
-HUMAN_SCORES = {
-    "realsumm": "lightweight Pyramid: the share of the reference's facts that a summary has",
-    "summeval": "relevance, by experts",
-    "newsroom": "informativeness",
-    "summeval_op": "relevance",
-    "blanc": "overall quality",
-    "aclsum": "derived: how many of an extract's sentences people highlighted",
-    **dict.fromkeys(
-        ("tac2008", "tac2009"), "Pyramid: the weight of the references' facts that a summary has"
-    ),
-}
 
 _NEWS = ("cnndm", "xsum", "multinews", "neus", "timelines")
 _OTHER = (
@@ -142,9 +135,9 @@ TAC = replace(
 SUITES = {suite.name: suite for suite in (OPEN, OFFLINE, TAC)}
 
 
-def _why_no_downloads() -> str:
+def _why_no_downloads(sources: Iterable[str]) -> str:
     try:
-        for source in SOURCES:
+        for source in sources:
             fetch(source)
     except UnavailableError as error:
         return str(error)
@@ -162,13 +155,13 @@ def choose_suite(
     if name not in ("auto", *SUITES):
         raise KLearnError(f"No suite {name!r}. Choose from auto, {', '.join(SUITES)}.")
     if corpus:
-        downloads = name != "offline" and language.lower() == "english" and not _why_no_downloads()
+        downloads = name != "offline" and language.lower() == "english" and not _why_no_downloads(RESOURCES)
         return _own_suite(corpus, columns, encoding, downloads)
     if columns or encoding:
         raise KLearnError("columns and encoding describe your own file; name it with --corpus.")
     if name == "offline":
         return OFFLINE
-    problem = _why_no_downloads()
+    problem = _why_no_downloads(SUITES.get(name, OPEN).files)
     if name == "auto" and problem:
         return replace(OFFLINE, note=f"Chosen because the open suite cannot be had: {problem} {OFFLINE.note}")
     if name == "auto":

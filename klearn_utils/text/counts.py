@@ -20,7 +20,7 @@ Matrix: TypeAlias = sparse.csr_array
 class Counts:
     """Sources and backgrounds have a row a topic; `texts` and `rows` have one a summary or reference.
 
-    A learner is handed `select(training_topics)`, and so cannot reach a test topic's counts or scores.
+    A learner is handed `select(training_topics)`, which keeps no text, count or score of any other topic.
     """
 
     corpus: Corpus
@@ -28,10 +28,9 @@ class Counts:
     sources: Matrix
     backgrounds: Matrix
     texts: Matrix
-    rows: pd.DataFrame  # topic (a position), system, text, human, is_summary, is_reference, line
-    encoded: Encoded  # of the whole corpus: the texts of `rows`, then documents, then backgrounds
+    rows: pd.DataFrame  # topic (a position), system, text, human, is_summary, is_reference, line, place
+    encoded: Encoded  # the texts of `rows`, then documents, then backgrounds
     documents: pd.Series  # each document's topic, indexed by its place in `encoded`
-    whole: "Counts | None" = None
     _memo: dict[Hashable, Any] = field(default_factory=dict)
 
     def __repr__(self) -> str:
@@ -70,13 +69,14 @@ class Counts:
             sources=self.sources[chosen],
             backgrounds=self.backgrounds[chosen],
             rows=kept.rows.assign(topic=np.searchsorted(chosen, kept.topic)),
+            encoded=_only_texts(self.encoded, np.append(kept.rows.index, documents.index)),
             documents=pd.Series(np.searchsorted(chosen, documents), documents.index),
         )
 
     def keep(self, mask: np.ndarray | pd.Series) -> "Counts":
         """All topics, with only the summaries and references that `mask` marks."""
         chosen = np.flatnonzero(mask)
-        return replace(self, texts=self.texts[chosen], rows=self.rows.iloc[chosen], whole=self.whole or self)
+        return replace(self, texts=self.texts[chosen], rows=self.rows.iloc[chosen])
 
     def summaries(self) -> "Counts":
         return self.keep(self.rows["is_summary"])
@@ -87,7 +87,15 @@ class Counts:
 
     def with_human(self, scores: np.ndarray | pd.Series) -> "Counts":
         """The same texts under other human scores; NaN marks a text without one."""
-        return replace(self, rows=self.rows.assign(human=np.asarray(scores, dtype=float)))
+        rows = self.rows.assign(human=np.asarray(scores, dtype=float))
+        summaries = [list(topic.summaries) for topic in self.corpus]
+        for topic, place, human in rows.loc[rows["place"] >= 0, ["topic", "place", "human"]].itertuples(
+            index=False
+        ):
+            scored = {"score": human} if np.isfinite(human) else {"score": None, "ratings": {}}
+            summaries[topic][place] = replace(summaries[topic][place], **scored)
+        topics = [replace(topic, summaries=own) for topic, own in zip(self.corpus, summaries, strict=True)]
+        return replace(self, corpus=replace(self.corpus, topics=topics), rows=rows)
 
     def without_backgrounds(self) -> "Counts":
         return replace(self, backgrounds=Matrix(self.backgrounds.shape))
@@ -97,9 +105,13 @@ class Counts:
 
     def per_text(self, key: Hashable, compute: Callable[["Counts"], pd.DataFrame]) -> pd.DataFrame:
         """Features that depend on a text and its own topic alone, computed once for all folds."""
-        if key not in self._memo:
-            self._memo[key] = compute(self.whole or self)
-        return self._memo[key].iloc[self.rows.index]
+        known = self._memo.get(key)
+        new = ~self.rows.index.isin(() if known is None else known.index)
+        if known is None or new.any():
+            part = self.keep(new)
+            part = part.select(part.topic) if new.any() else part
+            known = self._memo[key] = pd.concat([known, compute(part).set_axis(part.rows.index)])
+        return known.loc[self.rows.index]
 
     def encode(self, texts: Sequence[str]) -> Matrix:
         """Counts of further texts in this corpus's columns, less any unit that the corpus lacks."""
@@ -119,6 +131,18 @@ class Counts:
         return pd.DataFrame({"word": tokens.words[seen], "unit": units, "count": totals[seen]})
 
 
+def _only_texts(encoded: Encoded, kept: np.ndarray) -> Encoded:
+    """Every other text is emptied, so that these keep their places."""
+    is_kept = np.isin(np.arange(encoded.matrix.shape[0]), kept)
+    sizes = np.diff(encoded.matrix.indptr) * is_kept
+    rows = encoded.matrix[np.flatnonzero(is_kept)]
+    matrix = Matrix((rows.data, rows.indices, np.append(0, sizes.cumsum())), shape=encoded.matrix.shape)
+    if (tokens := encoded.tokens) is not None:
+        own = is_kept[tokens.text]
+        tokens = replace(tokens, text=tokens.text[own], word=tokens.word[own])
+    return replace(encoded, matrix=matrix, tokens=tokens)
+
+
 def count(source: Source | Counts, units: Units | None = None) -> Counts:
     """Tokenise a corpus. Counts pass through, so that several calls can share one tokenisation."""
     if isinstance(source, Counts):
@@ -129,9 +153,21 @@ def count(source: Source | Counts, units: Units | None = None) -> Counts:
     units = units or Words()
     rows = pd.DataFrame(
         [(position, *row) for position, topic in enumerate(corpus) for row in _rows(topic)],
-        columns=["topic", "system", "text", "human", "ratings", "is_summary", "is_reference", "line"],
+        columns=[
+            "topic",
+            "system",
+            "text",
+            "human",
+            "ratings",
+            "is_summary",
+            "is_reference",
+            "line",
+            "place",
+        ],
         dtype=object,
-    ).astype({"topic": int, "human": float, "is_summary": bool, "is_reference": bool, "line": int})
+    ).astype(
+        {"topic": int, "human": float, "is_summary": bool, "is_reference": bool, "line": int, "place": int}
+    )
     documents = [text for topic in corpus for text in topic.documents]
     background = [text for topic in corpus for text in topic.background]
     encoded = units.encode([*rows["text"], *documents, *background])
@@ -152,10 +188,19 @@ def _rows(topic: Topic) -> list[tuple[Any, ...]]:
     """A reference that was also rated is one row, not two."""
     unlisted = dict.fromkeys(topic.references, True)
     rows: list[tuple[Any, ...]] = [
-        (s.system or str(number), s.text, s.score, s.ratings, True, unlisted.pop(s.text, False), s.line)
+        (
+            s.system or str(number),
+            s.text,
+            s.score,
+            s.ratings,
+            True,
+            unlisted.pop(s.text, False),
+            s.line,
+            number - 1,
+        )
         for number, s in enumerate(topic.summaries, 1)
     ]
-    return rows + [("reference", text, None, {}, False, True, 0) for text in unlisted]
+    return rows + [("reference", text, None, {}, False, True, 0, -1) for text in unlisted]
 
 
 def sum_rows(matrix: Matrix, owner: pd.Series, owners: int) -> Matrix:

@@ -64,7 +64,7 @@ def _data_hashes(suite: Suite) -> dict[str, Any]:
     judged = {name: suite.load(name).sha256() for name in suite.judged or [suite.main]}
     return {
         "corpora": judged,
-        "downloads": {name: pin["files"] for name, pin in SOURCES.items() if suite.downloads},
+        "downloads": {name: SOURCES[name]["files"] for name in suite.files},
     }
 
 

@@ -1,4 +1,4 @@
-"""What the papers claim or imply, what each predicts, and the rule that judges them. No verdict is typed in."""
+"""Release 1.0's claims and rule, which judge evidence that is named as 1.0's notebooks name it."""
 
 from dataclasses import dataclass
 from math import inf

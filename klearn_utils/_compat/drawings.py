@@ -1,4 +1,4 @@
-"""The papers' figures, each drawn from tables that a notebook has computed."""
+"""Release 1.0's figures, which take live objects where today's take one saved table."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -25,7 +25,7 @@ KINDS: dict[str, dict[str, Any]] = {
 
 
 def _look(name: str) -> dict[str, Any]:
-    if name in BASELINES:
+    if name in BASELINES or name not in METHODS or not METHODS[name].learns_from:
         return KINDS["baseline"]
     method = METHODS[name]
     return KINDS["training fit" if method.sees_test_topics else f"learned from {method.learns_from}"]

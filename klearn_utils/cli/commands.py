@@ -1,56 +1,43 @@
-"""The `klearn` command. Each command imports what it needs, so that --help is quick."""
+"""The commands that work on a corpus or a file."""
 
-import io
-import os
-import signal
 import sys
-import warnings
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from klearn_utils import __version__
-from klearn_utils._support.errors import KLearnError, KLearnWarning
+from klearn_utils._support.errors import KLearnError
+from klearn_utils.cli.options import (
+    Alpha,
+    BatchSize,
+    Beta,
+    Columns,
+    CorpusName,
+    Delta,
+    Encoding,
+    Epsilon,
+    Format,
+    Frequencies,
+    Gamma,
+    Jobs,
+    KeepStopWords,
+    Language,
+    Model,
+    NoClip,
+    Output,
+    Penalty,
+    PriorName,
+    Scheduler,
+    Seed,
+    app,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from klearn_utils.model.prior import Prior
     from klearn_utils.text.units import Units
-
-app = typer.Typer(
-    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
-)
-
-
-class Format(StrEnum):
-    table = "table"
-    csv = "csv"
-
-
-CorpusName = Annotated[str, Argument(metavar="CORPUS", help="A built-in name, or a file.")]
-Columns = Annotated[str | None, Option(help="Your headers, as in document=article,reference=highlights.")]
-Encoding = Annotated[str | None, Option(help="A text encoding. UTF-8, UTF-16, cp1252 and cp1251 need none.")]
-Language = Annotated[str | None, Option(help="A Snowball language. Default: the prior's, or english.")]
-KeepStopWords = Annotated[bool, Option("--keep-stop-words", help="Count stop words as units.")]
-PriorName = Annotated[str, Option(help="uniform, news, general, or a file written by `klearn fit`.")]
-Output = Annotated[Format, Option("--format", help="csv prints every column at full precision.")]
-Seed = Annotated[int, Option(min=0, help="Seeds every random choice.")]
-Alpha = Annotated[float | None, Option(help="The weight of relevance. Default: 1.")]
-Beta = Annotated[float | None, Option(help="The weight of informativeness. Default: 1.")]
-Delta = Annotated[float | None, Option(help="The smoothing of the source. Default: 0.1.")]
-Gamma = Annotated[float | None, Option(help="For ms_u (default 1) and ms_d (default 2).")]
-Epsilon = Annotated[float | None, Option(help="The floor of ms_d. Default: 0.002.")]
-NoClip = Annotated[bool, Option("--no-clip", help="ms_d as the exact optimum of the paper's Eq. 3.")]
-Penalty = Annotated[float | None, Option(help="The L2 penalty on log K. Default: chosen on training topics.")]
-BatchSize = Annotated[int | None, Option(help="Train pm, hreg or hpl on mini-batches of this many topics.")]
-Frequencies = Annotated[str | None, Option(help="The source of IDF: auto, wikipedia or corpus.")]
-Model = Annotated[str | None, Option(help="The encoder of hpl_embed: a Hugging Face name or a folder.")]
-Jobs = Annotated[int | None, Option(min=1, help="Worker processes. Default: all cores.")]
-Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
 
 _SETTINGS = ("alpha", "beta", "delta", "gamma", "epsilon", "penalty", "batch_size", "frequencies", "model")
 
@@ -62,7 +49,7 @@ def _settings(context: typer.Context) -> dict[str, Any]:
 
 def _prior_and_units(name: str, language: str | None, keep_stop_words: bool) -> tuple["Prior", "Units"]:
     """A saved prior brings its own units; flags that contradict them are refused."""
-    from klearn_utils.model.prior import load_prior, prior_and_units
+    from klearn_utils.model.loading import load_prior, prior_and_units
     from klearn_utils.text.units import Words
 
     prior = load_prior(name)
@@ -74,54 +61,6 @@ def _print(table: "pd.DataFrame", output: Format) -> None:
     from klearn_utils._support.tables import to_csv, to_terminal
 
     sys.stdout.write(to_csv(table) if output is Format.csv else to_terminal(table) + "\n")
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        print(__version__)
-        raise typer.Exit
-
-
-@app.callback()
-def klearn(
-    version: Annotated[bool, Option("--version", callback=_print_version, help="Print the version.")] = False,
-) -> None:
-    """Reproduce KLearn (Peyrard and West, 2020), and use it on your own summaries."""
-
-
-@app.command(
-    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
-    options_metavar="[OPTIONS] [-p NAME VALUE]...",
-)
-def reproduce(
-    context: typer.Context,
-    suite: Annotated[str, Option(help="auto, open, offline or tac.")] = "auto",
-    corpus: Annotated[Path | None, Option(help="Run the notebooks on this file instead of a suite.")] = None,
-    only: Annotated[str | None, Option(help="Notebook numbers, as in 01,04.")] = None,
-    out: Annotated[Path | None, Option(help="The output folder. Default: runs/<suite>.")] = None,
-    columns: Columns = None,
-    encoding: Encoding = None,
-    language: Language = None,
-    keep_stop_words: KeepStopWords = False,
-    jobs: Jobs = None,
-) -> None:
-    """Run the notebooks; write their figures, tables, a manifest and a report.
-
-    Each -p NAME VALUE sets a parameter in the notebooks that have it.
-    """
-    from klearn_utils.reproduction.running.runner import parse_value, run_notebooks
-
-    flags = {"suite": suite, "corpus": corpus, "out": out, "columns": columns, "encoding": encoding}
-    flags |= {"language": language}
-    parameters: dict[str, Any] = {name: str(value) for name, value in flags.items() if value is not None}
-    parameters |= {"keep_stop_words": True} if keep_stop_words else {}
-    for start in range(0, len(context.args), 3):  # typer has no repeatable option with two values
-        given = context.args[start : start + 3]
-        if given[0] != "-p" or len(given) < 3:
-            raise KLearnError(f"Cannot read {' '.join(given)!r}. Write -p NAME VALUE, or see --help.")
-        parameters[given[1]] = parse_value(given[2])
-    if not run_notebooks(parameters, only, jobs):
-        raise typer.Exit(1)
 
 
 @app.command()
@@ -306,28 +245,3 @@ def explain(
 def _refuse_to_overwrite(corpus: str, output: Path) -> None:
     if output.exists() and Path(corpus).exists() and output.samefile(corpus):
         raise KLearnError(f"{output} is the corpus itself. Write to another file.")
-
-
-def main() -> None:
-    shown: set[str] = set()
-
-    def show_once(message: Warning | str, *_: Any, **__: Any) -> None:
-        if str(message) not in shown:
-            shown.add(str(message))
-            print(f"warning: {message}", file=sys.stderr)
-
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, as every file that we write is
-    warnings.simplefilter("always", KLearnWarning)
-    warnings.showwarning = show_once
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own pool keeps what it has freed
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch files are removed
-    try:
-        try:
-            app()
-        finally:
-            sys.stdout.flush()
-    except (KLearnError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # a full disk would fail again at exit
-        sys.exit(2)

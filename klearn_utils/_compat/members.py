@@ -1,0 +1,65 @@
+"""Members that classes had in release 1.0. Today's code returns these classes, so they go on the classes themselves."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from types import ModuleType
+from typing import Any
+
+
+def _accept(cls: Any, name: str, after: str, use: Callable[[Any, Any], None]) -> None:
+    """Let the constructor take `name` again, in its old place."""
+    construct, signature = cls.__init__, inspect.signature(cls.__init__)
+    parameters, place = list(signature.parameters.values()), list(signature.parameters).index(after)
+    parameters.insert(
+        place + 1, inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD, default=None)
+    )
+
+    @wraps(construct)
+    def accepting(self: Any, *arguments: Any, **options: Any) -> None:
+        value = arguments[place] if len(arguments) > place else options.pop(name, None)
+        construct(self, *arguments[:place], *arguments[place + 1 :], **options)
+        if value is not None:
+            use(self, value)
+
+    accepting.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    cls.__init__ = accepting
+
+
+def counts(module: ModuleType) -> None:
+    """`whole` let a learner reach the test topics. It is None unless the caller gives one."""
+    module.Counts.whole = None
+    _accept(module.Counts, "whole", "documents", lambda self, whole: vars(self).update(whole=whole))
+
+
+def _set_model(prior: Any, model: dict[str, Any]) -> None:
+    from klearn_utils.model.prior import Prior
+    from klearn_utils.model.scorer import Scorer, Terms
+
+    vars(prior).pop("terms", None)
+    object.__setattr__(prior, "__class__", Scorer if model else Prior)
+    if model:
+        vars(prior)["terms"] = Terms.from_record(model)
+
+
+def prior(module: ModuleType) -> None:
+    """A prior with a `model` is now a scorer."""
+    module.Prior.model = property(lambda self: {})
+    _accept(module.Prior, "model", "training", _set_model)
+
+
+def scorer(module: ModuleType) -> None:
+    module.Scorer.model = property(lambda self: self.terms.record())
+    _accept(module.Scorer, "model", "training", _set_model)
+
+
+def suite(module: ModuleType) -> None:
+    """The library knew what each notebook needs."""
+    scores, references, either = ["scores"], ["references"], ["scores or references"]
+    needs = {"01": scores, "02": references, "03": either, "04": ["annotators", "scores"], "05": references}
+    needs |= {"06": either, "08": scores, "09": scores}
+
+    def lacks(self: Any, notebook: str, folds: int = 4) -> str:
+        return next(filter(None, (self.missing(need, folds) for need in needs.get(notebook, []))), "")
+
+    module.Suite.lacks = lacks

@@ -1,0 +1,46 @@
+"""The folder that a notebook's tables and figures go to."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import pandas as pd
+from IPython.display import display
+from matplotlib.figure import Figure
+
+from klearn_utils._support.storage import write_text
+from klearn_utils._support.tables import to_csv, to_latex
+from klearn_utils.reproduction.display import flat, say, show
+from klearn_utils.reproduction.figures import catalog
+
+
+@dataclass(frozen=True)
+class Artifacts:
+    folder: Path
+
+    def save(self, name: str, table: pd.DataFrame) -> None:
+        write_text(self.folder / f"{name}.csv", to_csv(flat(table)))
+
+    def table(
+        self, name: str, table: pd.DataFrame, caption: str, corpus: str, shown: pd.DataFrame | None = None
+    ) -> None:
+        """Save a table as CSV; display it, or its readable form `shown`, and save that as LaTeX."""
+        shown = flat(table if shown is None else shown)
+        self.save(name, table)
+        write_text(self.folder / f"{name}.tex", to_latex(shown, caption))
+        show(shown, caption, name, corpus)
+
+    def figure(self, name: str, table: pd.DataFrame, caption: str, corpus: str) -> None:
+        """Save a figure's table, and draw it from that file, so that the file is sure to be enough."""
+        self.save(name, table.map(lambda cell: float(f"{cell:.6g}") if isinstance(cell, float) else cell))
+        self.publish(catalog.draw(name, self.folder), name, caption, corpus)
+
+    def publish(self, figure: Figure, name: str, caption: str, corpus: str) -> None:
+        catalog.write(figure, self.folder / f"{name}.pdf")
+        catalog.write(figure, self.folder / f"{name}.png")
+        picture = (self.folder / f"{name}.png").read_bytes()
+        plt.close(figure)
+        size = {"width": round(figure.get_figwidth() * 120)}
+        metadata = {"image/png": size, "klearn": {"artifact": name, "caption": caption, "corpus": corpus}}
+        display({"image/png": picture, "text/plain": caption}, metadata=metadata, raw=True)
+        say(caption)

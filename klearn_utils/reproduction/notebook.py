@@ -1,0 +1,75 @@
+"""What a notebook's parameters come to: a suite, its corpora as counts, and a folder."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from klearn_utils._support.errors import KLearnError
+from klearn_utils.evaluation.cross_validation import Evaluation, cross_validate
+from klearn_utils.reproduction.artifacts import Artifacts
+from klearn_utils.reproduction.display import say, show_warnings_as_notes
+from klearn_utils.reproduction.figures.plots import use_paper_style
+from klearn_utils.reproduction.recall import recalled
+from klearn_utils.reproduction.suites import Need, choose_suite
+from klearn_utils.text.counts import Counts, count
+from klearn_utils.text.units import Words
+
+
+class LacksData(KLearnError):
+    """A user's corpus cannot serve this notebook. A batch run lists it as skipped."""
+
+
+class Study:
+    """Made in a notebook's first cell after its parameters."""
+
+    def __init__(
+        self,
+        suite: str = "auto",
+        corpus: str | None = None,
+        columns: str | None = None,
+        encoding: str | None = None,
+        language: str = "english",
+        keep_stop_words: bool = False,
+        out: str | None = None,
+    ) -> None:
+        show_warnings_as_notes()
+        use_paper_style()
+        self.suite = choose_suite(suite, corpus, columns, encoding, language)
+        self.units = Words(language, keep_stop_words)
+        self.frequencies = (
+            "wikipedia" if self.suite.downloads and self.units.language == "english" else "corpus"
+        )
+        self.artifacts = Artifacts(self.suite.output_folder(out) / "figures")
+        self._counts: dict[str, Counts] = {}
+        say(f"Suite: {self.suite.name}. {self.suite.note}")
+
+    def need(self, *needs: Need, folds: int = 4) -> None:
+        """Declare what the notebook cannot do without."""
+        for need in needs:
+            if reason := self.suite.missing(need, folds):
+                raise LacksData(reason)
+
+    def counts(self, name: str) -> Counts:
+        if name not in self._counts:
+            self._counts[name] = count(self.suite.load(name), self.units)
+        return self._counts[name]
+
+    def cross_validate(self, name: str, methods: Sequence[str], **options: Any) -> Evaluation:
+        """The parts of a pooled corpus are cross-validated apart and then pooled, as the paper's two years are."""
+        whole = self.counts(name)
+        parts = [
+            recalled(_evaluated)(self.counts(part), list(methods), options) for part in self.suite.parts(name)
+        ]
+        return replace(
+            parts[0],
+            counts=whole,
+            scores=pd.concat([part.scores for part in parts]).set_axis(whole.rows.index),
+            taus=pd.concat([part.taus for part in parts]).set_axis([topic.id for topic in whole.corpus]),
+        )
+
+
+def _evaluated(counts: Counts, methods: list[str], options: dict[str, Any]) -> Evaluation:
+    """Without the counts and priors, which would fill the cache."""
+    return replace(cross_validate(counts, methods, **options), counts=counts.select([0]), priors={})
