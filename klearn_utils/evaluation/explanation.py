@@ -144,9 +144,8 @@ def _explain(topic: Topic, summary: Summary, prior: Prior, units: Units, missed:
         for key, other in zip(distinct, scores[1:], strict=True)
         if other > -np.inf
     }
-    important = topic_distributions(counts, 0, prior.prior if isinstance(prior, Scorer) else prior)[
-        "word"
-    ].drop(list(chain(*distinct)), errors="ignore")
+    known = prior.prior if isinstance(prior, Scorer) else prior
+    important = topic_distributions(counts, 0, known)["word"].drop(list(chain(*distinct)), errors="ignore")
     terms = weighted_terms(counts, prior).iloc[0]
     return Explained(
         summary.system,

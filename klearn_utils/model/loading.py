@@ -87,7 +87,8 @@ def _from_record(record: dict[str, Any]) -> Prior:
     )
     if (total := prior.weights.sum()) > 1.01:
         warn(
-            f"The prior's weights sum to {total:,.4g}, not 1, which shifts every score. Divide them, and `unseen`, by that sum."
+            f"The prior's weights sum to {total:,.4g}, not 1, which shifts every score. "
+            "Divide them, and `unseen`, by that sum."
         )
     if not model:
         return prior

@@ -106,7 +106,8 @@ class Prior:
         )
         if len(words := unmatched[meant.sum(axis=1) > 0]):
             warn(
-                f"The prior lists words that are not stems, so they never match: {some(words, 5)}. Build it with Prior.from_words."
+                f"The prior lists words that are not stems, so they never match: {some(words, 5)}. "
+                "Build it with Prior.from_words."
             )
 
     def word_units(self) -> Words:

@@ -1,5 +1,6 @@
 """Which corpora play each of the paper's roles."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -38,6 +39,14 @@ class Suite:
     untouched: tuple[str, ...] = ()  # judged, but not looked at while hpl_plus was designed
     downloads: bool = False  # Wikipedia, pretrained models and the authors' priors
     own: Corpus | None = None
+    systems_only: str = ""  # `main` without its people's summaries
+    rated_by_several: str = ""  # unlike TAC's, its annotators rated the same summaries
+
+    @property
+    def nearest_first(self) -> list[str]:
+        """The judged corpora as verdicts weigh them: `main` whole, its systems alone, then the others."""
+        others = [name for name in self.judged if name not in self.parts(self.main)]
+        return [name for name in (self.main, self.systems_only, *others) if name and self.judged]
 
     def parts(self, name: str) -> list[str]:
         return [name] if self.own is not None and name == self.own.name else name.split("+")
@@ -76,7 +85,9 @@ class Suite:
     def files(self) -> list[str]:
         """The pinned downloads that this suite's notebooks read."""
         roles = [self.main, self.annotated, self.many_references, self.updates, *self.judged, *self.domains]
-        names = "+".join([*roles, *self.extraction, *self.untouched]).split("+")
+        names = "+".join(
+            [*roles, *self.extraction, *self.untouched, self.systems_only, self.rated_by_several]
+        ).split("+")
         corpora = [BUILT_IN[name] for name in names if name in BUILT_IN and self.own is None]
         used = [*(source for corpus in corpora for source in corpus.downloads), *(RESOURCES * self.downloads)]
         return list(dict.fromkeys(used))
@@ -95,19 +106,24 @@ _OTHER = (
     "squality",
     "clinical",
 )
+REBUILT = "tac2008_rebuilt+tac2009_rebuilt"
+REBUILT_SYSTEMS = "tac2008_rebuilt_systems+tac2009_rebuilt_systems"
 OPEN = Suite(
     "open",
-    "Open corpora stand in for TAC, which is licensed: compare orderings with the paper's, not values.",
-    main="realsumm",
-    judged=("realsumm", "summeval", "newsroom", "summeval_op"),
-    annotated="blanc",
+    "TAC's summaries and scores are the real ones that the paper used; their sources are rebuilt from the "
+    "systems' sentences, and their assessors inferred. Other open corpora stand beside them.",
+    main=REBUILT,
+    judged=(*REBUILT.split("+"), "realsumm", "summeval", "newsroom", "summeval_op"),
+    annotated=REBUILT,
     domains=(*_NEWS, *_OTHER),
     news=_NEWS,
-    extraction=("summeval", "realsumm", "multinews"),
-    many_references="summeval",
+    extraction=(REBUILT, "summeval", "multinews"),
+    many_references=REBUILT,
     updates="timeline_updates",
     untouched=("blanc",),
     downloads=True,
+    systems_only=REBUILT_SYSTEMS,
+    rated_by_several="blanc",
 )
 OFFLINE = Suite(
     "offline",
@@ -131,8 +147,16 @@ TAC = replace(
     many_references="tac2008+tac2009",
     judged_updates="tac2008_update+tac2009_update",
     untouched=(),
+    systems_only="",
 )
 SUITES = {suite.name: suite for suite in (OPEN, OFFLINE, TAC)}
+
+
+def title(corpus: str) -> str:
+    """A corpus's name for a reader, who must learn wherever TAC appears that its sources are rebuilt."""
+    if match := re.fullmatch(r"tac(200[89])_rebuilt(_systems)?(\+tac2009_rebuilt\2?)?", corpus):
+        return f"TAC{'' if match[3] else '-' + match[1]}{' systems' if match[2] else ''} (rebuilt sources)"
+    return corpus
 
 
 def _why_no_downloads(sources: Iterable[str]) -> str:

@@ -1,0 +1,35 @@
+"""Measurements that a notebook records for the claims."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from klearn_utils.evaluation.statistics import Estimate
+from klearn_utils.reproduction.artifacts import Artifacts
+from klearn_utils.reproduction.judging.claims import CLAIMS
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Saved as `evidence_<name>.csv` whenever it grows."""
+
+    artifacts: Artifacts
+    name: str
+    _rows: dict[tuple[str, str], dict[str, Any]] = field(default_factory=dict)
+
+    def record(
+        self, claim: str, corpus: str, estimate: Estimate, null: Mapping[str, Estimate] | None = None
+    ) -> Estimate:
+        """The first corpus recorded for a claim decides it, so give the nearest first.
+
+        `null` names a case with nothing real to find, as in {"a shuffled K": ...}, and gives the same measurement there.
+        """
+        if claim not in CLAIMS:
+            raise KeyError(f"No claim has the id {claim!r}.")
+        [(control, result)] = (null or {"": Estimate(*[float("nan")] * 3)}).items()
+        row = {"id": claim, "corpus": corpus, **estimate._asdict(), "null": control}
+        self._rows[claim, corpus] = row | {f"null_{end}": value for end, value in result._asdict().items()}
+        self.artifacts.save(f"evidence_{self.name}", pd.DataFrame(self._rows.values()))
+        return estimate
