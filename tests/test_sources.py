@@ -2,6 +2,7 @@ import hashlib
 import io
 import pickle
 import threading
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -10,6 +11,7 @@ import pytest
 
 from klearn_utils import count, load_corpus
 from klearn_utils._support.errors import UnavailableError
+from klearn_utils.data.catalog import BUILT_IN
 from klearn_utils.data.downloads import SOURCES, fetch
 from klearn_utils.data.judged import PlainUnpickler
 from klearn_utils.evaluation.overlap import shared_articles, without_articles_of
@@ -71,6 +73,7 @@ TOPICS = {
     "realsumm": 100, "summeval": 100, "newsroom": 60, "summeval_op": 32, "blanc": 200, "cnndm": 195, "xsum": 1000,
     "multinews": 200, "neus": 614, "timelines": 101, "yelp": 100, "ami": 40, "pubmed": 50, "scitldr": 618,
     "aclsum": 250, "bva": 117, "contracts": 446, "dialogsum": 500, "squality": 52, "clinical": 1201,
+    "rose_protocol": 100, "mts_dialog": 100, "squality_eval": 100, "goyal": 200, "opinpref": 940, "mucsum": 30,
 }  # fmt: skip
 
 
@@ -78,7 +81,7 @@ TOPICS = {
 def test_each_corpus_loads_without_its_markup(downloads, name):
     corpus = load_corpus(name)
     assert len(corpus) == TOPICS[name]
-    assert all(topic.references for topic in corpus) == (name != "blanc")
+    assert all(topic.references for topic in corpus) == (name not in ("blanc", "goyal", "opinpref"))
     text = " ".join(text for topic in corpus for text in (*topic.documents, *topic.references))
     assert not [
         mark
@@ -88,8 +91,66 @@ def test_each_corpus_loads_without_its_markup(downloads, name):
 
 
 @pytest.mark.parametrize(
+    ("name", "summaries", "raters"),
+    [
+        ("rose_protocol", 12, 0),
+        ("mts_dialog", 4, 0),
+        ("squality_eval", 3, 4),
+        ("goyal", 3, 3),
+        ("opinpref", 2, 0),
+        ("mucsum", 6, 3),
+    ],
+)
+def test_every_summary_is_scored_and_raters_are_kept(downloads, name, summaries, raters):
+    corpus = load_corpus(name)
+    assert {sum(each.score is not None for each in topic.summaries) for topic in corpus} == {summaries}
+    assert len(corpus.annotators) == raters
+
+
+def scores_of(corpus):
+    return [tuple(summary.score for summary in topic.summaries) for topic in corpus]
+
+
+@pytest.mark.parametrize(
+    "name", ["summeval", "newsroom", "summeval_op", "rose_protocol", "mts_dialog", "squality_eval"]
+)
+def test_each_criterion_gives_scores_of_its_own(downloads, name):
+    scores = [tuple(scores_of(load_corpus(name, criterion=each))) for each in BUILT_IN[name].criteria]
+    assert len(set(scores)) == len(scores) > 2
+    assert scores[0] == tuple(scores_of(load_corpus(name)))
+
+
+def test_mts_dialog_joins_its_tables_by_row_and_higher_is_always_better(downloads):
+    recall, kept = (
+        scores_of(load_corpus("mts_dialog", criterion=c)) for c in ("FactualRecall", "OmissionRate")
+    )
+    assert sum(len(set(scores)) == 1 for scores in recall) == 26
+    assert recall[0][0] == kept[0][0] == 0.125
+
+
+def test_a_storys_questions_share_a_fold_and_the_rated_answer_is_no_reference(downloads):
+    corpus = load_corpus("squality_eval")
+    assert len({topic.group for topic in corpus}) == 20
+    assert {len(topic.references) for topic in corpus} == {3}
+    assert not any(each.text in topic.references for topic in corpus for each in topic.summaries)
+
+
+def test_votes_and_preferences_become_shares_of_wins(downloads):
+    topics = load_corpus("goyal")
+    votes = {tuple(sorted(each.ratings["vote 1"] for each in topic.summaries)) for topic in topics}
+    assert votes <= {(0, 0.5, 1), (0, 0.75, 0.75), (0.25, 0.25, 1), (0.5, 0.5, 0.5)}
+    assert [each.ratings["vote 1"] for each in topics.topics[0].summaries] == [1, 0, 0.5]
+    assert Counter(scores_of(load_corpus("opinpref"))) == {(1, 0): 462, (0, 1): 478}
+
+
+@pytest.mark.parametrize(
     ("first", "second", "shared"),
-    [("realsumm", "summeval", 2), ("realsumm", "cnndm", 1), ("summeval", "cnndm", 4)],
+    [
+        ("realsumm", "summeval", 2),
+        ("realsumm", "cnndm", 1),
+        ("summeval", "cnndm", 4),
+        ("rose_protocol", "realsumm", 2),
+    ],
 )
 def test_articles_in_two_corpora_are_found(downloads, first, second, shared):
     corpus, other = load_corpus(first), load_corpus(second)
