@@ -27,6 +27,7 @@ from klearn_utils.model.scoring import Scoring, theta
 from klearn_utils.text.counts import Counts, distributions
 
 PENALTIES = (1.0, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001, 0.0003)
+WEAKEST_PENALTY = 1e-7  # a weaker one is lost in the tolerance of L-BFGS
 INNER_FOLDS = 3
 
 
@@ -215,3 +216,16 @@ def hpl(
 ) -> Prior:
     """Preference learning: K makes theta order each topic's summaries as people did."""
     return _learn("hpl", Preference, rated(counts, "hpl"), penalty, batch_size, seed, scoring)
+
+
+def optimal(
+    counts: Counts,
+    *,
+    penalty: float | None = None,
+    batch_size: int | None = None,
+    seed: int = 0,
+    **scoring: Unpack[Scoring],
+) -> Prior:
+    """Table 1's last row asks how well HPL can fit what it is shown, so it is all but unpenalised."""
+    penalty = WEAKEST_PENALTY if penalty is None else penalty
+    return hpl(counts, penalty=penalty, batch_size=batch_size, seed=seed, **scoring)
