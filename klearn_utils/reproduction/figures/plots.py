@@ -1,13 +1,13 @@
 """One style, and the parts that figures are drawn from. Nothing here estimates anything."""
 
 from collections.abc import Mapping, Sequence
+from contextvars import ContextVar
 from itertools import product
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator
@@ -21,15 +21,22 @@ BLUE, ORANGE, GREEN, RED, PINK, GREY = "#0072B2", "#E69F00", "#009E73", "#D55E00
 SERIES: list[dict[str, Any]] = [
     {"color": c, "marker": m} for c, m in zip((BLUE, RED, GREEN, PINK, "black"), "os^Dv", strict=True)
 ]
+_WIDTH: ContextVar[float | None] = ContextVar("width", default=None)
 
 
-def use_paper_style() -> None:
-    sns.set_theme("paper", "ticks", [BLUE, RED, GREEN, PINK, "black"])
+def use_paper_style(width: float | None = None, font: str | None = None) -> None:
+    """For the figures made from now on. Without a `width`, in inches, each has its own."""
+    _WIDTH.set(width)
     sizes = dict.fromkeys(("font.size", "axes.labelsize", "axes.titlesize", "figure.labelsize"), 8.5)
-    sizes |= dict.fromkeys(("xtick.labelsize", "ytick.labelsize", "legend.fontsize"), 8)
+    sizes |= dict.fromkeys(
+        ("xtick.labelsize", "ytick.labelsize", "legend.fontsize", "legend.title_fontsize"), 8
+    )
     lines = dict.fromkeys(("axes.linewidth", "xtick.major.width", "ytick.major.width"), 0.6)
     style: dict[Any, Any] = {
-        "font.family": ["STIXGeneral", "DejaVu Serif"],
+        "font.family": [font or "STIXGeneral", "DejaVu Serif"],
+        "axes.prop_cycle": plt.cycler(color=[look["color"] for look in SERIES]),
+        "axes.axisbelow": True,
+        "patch.linewidth": 0.8,
         "pdf.fonttype": 42,
         "text.parse_math": False,  # a $ in a corpus's name is a dollar sign
         "figure.constrained_layout.use": True,
@@ -49,11 +56,17 @@ def label(method: str) -> str:
     return methods.label(method).replace("|", "\u2009|\u2009")
 
 
+def canvas(width: float, height: float) -> Figure:
+    """An empty figure, in inches. A wider chosen width keeps its shape; a narrower one keeps its height."""
+    chosen = _WIDTH.get() or width
+    return plt.figure(figsize=(chosen, height * max(1, chosen / width)))
+
+
 def panels(count: int, height: float, across: int = 4, **options: Any) -> tuple[Figure, list[Axes]]:
     """`count` axes in rows of `across`, each row `height` inches; one column wide if there is only one."""
     rows = -(-count // across)
-    size = (COLUMN if count == 1 else PAGE, height * rows)
-    figure, axes = plt.subplots(rows, min(count, across), figsize=size, squeeze=False, **options)
+    figure = canvas(COLUMN if count == 1 else PAGE, height * rows)
+    axes = figure.subplots(rows, min(count, across), squeeze=False, **options)
     for spare in axes.flat[count:]:
         spare.remove()
     return figure, list(axes.flat[:count])
@@ -94,11 +107,11 @@ def framed(ax: Axes) -> None:
 
 def label_points(ax: Axes, points: pd.DataFrame) -> None:
     """Write each (x, y) row's index at the nearest spot clear of the scattered discs and other labels."""
-    canvas: Any = ax.figure
-    canvas.draw_without_rendering()
+    figure: Any = ax.figure
+    figure.draw_without_rendering()
     discs: Any = ax.collections[0]
     centres = ax.transData.transform(discs.get_offsets())
-    radii = np.broadcast_to(np.sqrt(discs.get_sizes()) / 2 * canvas.dpi / 72, len(centres))
+    radii = np.broadcast_to(np.sqrt(discs.get_sizes()) / 2 * figure.dpi / 72, len(centres))
     taken = [Bbox([centre - radius, centre + radius]) for centre, radius in zip(centres, radii, strict=True)]
     written: list[Bbox] = []
     places = ax.transData.transform(points.to_numpy())

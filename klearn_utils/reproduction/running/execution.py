@@ -89,6 +89,8 @@ class Kernels:
             except papermill.PapermillExecutionError as error:
                 reason = f"{_last_cell_started(scratch)}: {error.ename}: {error.evalue}"
                 entry |= {"status": "failed", "reason": reason}
+                if error.ename == "LacksData":
+                    entry |= {"status": "skipped", "reason": error.evalue}
             except RuntimeError as error:  # the kernel died, as when memory runs out
                 if self._stopped:
                     raise

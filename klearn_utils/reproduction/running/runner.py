@@ -138,11 +138,8 @@ def run_notebooks(
     first: dict[Path, dict[str, Any]] = {}
     last: dict[Path, dict[str, Any]] = {}
     for path, names in accepted.items():
-        if reason := suite.lacks(path.name[:2], parameters.get("n_folds", 4)):
-            entries[path.stem] = {"status": "skipped", "reason": reason}
-        else:
-            stage = last if path.name.startswith(LAST) else first
-            stage[path] = {name: value for name, value in parameters.items() if name in names}
+        stage = last if path.name.startswith(LAST) else first
+        stage[path] = {name: value for name, value in parameters.items() if name in names}
     entries.update(_execute_all(first, folder, jobs))
     _drop_stale_evidence(folder, entries)
     entries.update(_execute_all(last, folder, jobs))
