@@ -9,12 +9,13 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from klearn_utils._support.errors import KLearnError
+from klearn_utils.data.choice import Choice
 from klearn_utils.data.corpus import Corpus, Topic
 from klearn_utils.data.downloads import RECORDS, SOURCES
+from klearn_utils.data.headers import Columns
 from klearn_utils.data.records import read_topics
 
 Source: TypeAlias = Corpus | pd.DataFrame | Path | str
-Columns = Mapping[str, str] | str | None
 
 
 @dataclass(frozen=True)
@@ -55,29 +56,51 @@ BUILT_IN = {
 CORPORA: dict[str, Callable[..., Iterable[Topic]]] = dict(BUILT_IN)  # users may add any reader of topics
 
 
+def _open(
+    source: Source, columns: Columns, encoding: str | None, choice: Choice
+) -> tuple[str, Iterator[Topic]]:
+    if isinstance(source, pd.DataFrame):
+        return "dataframe", read_topics(source, columns, choice=choice)
+    if not isinstance(source, Corpus) and not (isinstance(source, str) and source in CORPORA):
+        path = Path(source).expanduser()
+        if not path.is_file():
+            raise KLearnError(f"{source} is neither a file nor a built-in corpus ({', '.join(CORPORA)}).")
+        return Path(path.name.removesuffix(".gz")).stem, read_topics(path, columns, encoding, choice)
+    if columns or encoding:
+        raise KLearnError("columns and encoding describe a file; they do not apply to this corpus.")
+    if choice.criterion and (isinstance(source, Corpus) or not isinstance(CORPORA[source], BuiltIn)):
+        raise KLearnError("This corpus has one score a summary, so there is no criterion to choose.")
+    held = source.metrics if choice.metrics and isinstance(source, Corpus) else []
+    if absent := [name for name in choice.metrics if name not in held]:
+        raise KLearnError(f"This corpus has no metric {absent[0]!r}. Give its scores in a --metrics-file.")
+    if isinstance(source, Corpus):
+        return source.name, iter(source)
+    return source, iter(CORPORA[source](choice.criterion) if choice.criterion else CORPORA[source]())
+
+
 def open_corpus(
-    source: Source, columns: Columns = None, encoding: str | None = None, criterion: str | None = None
+    source: Source,
+    columns: Columns = None,
+    encoding: str | None = None,
+    criterion: str | None = None,
+    metrics: Sequence[str] = (),
 ) -> tuple[str, Iterator[Topic]]:
     """A corpus's name and its topics, which a file yields one at a time."""
-    if isinstance(source, Corpus) or (isinstance(source, str) and source in CORPORA):
-        if columns or encoding:
-            raise KLearnError("columns and encoding describe a file; they do not apply to this corpus.")
-        if criterion and not (isinstance(source, str) and isinstance(CORPORA[source], BuiltIn)):
-            raise KLearnError("This corpus has one score a summary, so there is no criterion to choose.")
-        if isinstance(source, Corpus):
-            return source.name, iter(source)
-        return source, iter(CORPORA[source](criterion) if criterion else CORPORA[source]())
-    if isinstance(source, pd.DataFrame):
-        return "dataframe", read_topics(source, columns)
-    path = Path(source).expanduser()
-    if not path.is_file():
-        raise KLearnError(f"{source} is neither a file nor a built-in corpus ({', '.join(CORPORA)}).")
-    return Path(path.name.removesuffix(".gz")).stem, read_topics(path, columns, encoding)
+    return _open(source, columns, encoding, Choice(criterion, metrics))
 
 
 def load_corpus(
-    source: Source, columns: Columns = None, encoding: str | None = None, criterion: str | None = None
+    source: Source,
+    columns: Columns = None,
+    encoding: str | None = None,
+    criterion: str | None = None,
+    metrics: Sequence[str] = (),
 ) -> Corpus:
-    """Load a built-in corpus by name, a file, or a DataFrame. `columns` maps our headers to the file's."""
-    name, topics = open_corpus(source, columns, encoding, criterion)
-    return Corpus(name, list(topics))
+    """Load a built-in corpus by name, a file, or a DataFrame.
+
+    `columns` maps our headers to the file's. `criterion` names the column of human scores, or a value of the
+    column `criterion`. `metrics` names columns that hold the scores of the user's own methods.
+    """
+    choice = Choice(criterion, metrics)
+    name, topics = _open(source, columns, encoding, choice)
+    return source if isinstance(source, Corpus) else Corpus(name, list(topics), choice.offered)

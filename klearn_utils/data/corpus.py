@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,19 +12,35 @@ from typing import Any
 
 from klearn_utils._support.errors import KLearnError, some
 from klearn_utils._support.storage import atomic
+from klearn_utils.data.values import is_missing
+
+
+def _is_finite(number: Any) -> bool:
+    return not is_missing(number) and math.isfinite(number)
 
 
 @dataclass(frozen=True)
 class Summary:
-    """A candidate summary. Without a `score`, the mean of its `ratings` is its human score."""
+    """A candidate summary. Without a `score`, the mean of its `ratings` is its human score.
+
+    A number that is NaN or infinite counts as missing.
+    """
 
     text: str
     system: str = ""
     score: float | None = None
     ratings: Mapping[str, float] = field(default_factory=dict)
-    line: int = field(default=0, compare=False, repr=False)  # restores a table's row order in output
+    line: int = field(default=0, compare=False, repr=False)  # its row in a table, counted from 1
+    metrics: Mapping[str, float] = field(default_factory=dict)  # the scores of the user's own methods
 
     def __post_init__(self) -> None:
+        for name in ("ratings", "metrics"):
+            if not all(map(_is_finite, (given := getattr(self, name)).values())):
+                object.__setattr__(
+                    self, name, {key: value for key, value in given.items() if _is_finite(value)}
+                )
+        if not _is_finite(self.score):
+            object.__setattr__(self, "score", None)
         if self.score is None and self.ratings:
             object.__setattr__(self, "score", fmean(self.ratings.values()))
 
@@ -52,6 +69,7 @@ class Topic:
         """The topic as a line of a JSON Lines corpus."""
         summaries = [
             {"text": each.text, "system": each.system, "score": each.score, "ratings": dict(each.ratings)}
+            | ({"metrics": dict(each.metrics)} if each.metrics else {})
             for each in self.summaries
         ]
         return {**vars(self), "summaries": summaries}
@@ -61,6 +79,7 @@ class Topic:
 class Corpus:
     name: str
     topics: Sequence[Topic]
+    criteria: Sequence[str] = field(default=(), compare=False)  # its file's columns that could be the score
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "topics", tuple(self.topics))
@@ -82,7 +101,7 @@ class Corpus:
         return f"<{self.name}: {len(self):,} topics, {summaries:,} summaries, {references:,} references>"
 
     def select(self, positions: Iterable[int]) -> "Corpus":
-        return Corpus(self.name, [self.topics[position] for position in positions])
+        return replace(self, topics=[self.topics[position] for position in positions])
 
     def topic(self, topic_id: str) -> Topic:
         for topic in self:
@@ -102,6 +121,25 @@ class Corpus:
     @property
     def has_scores(self) -> bool:
         return any(summary.score is not None for topic in self for summary in topic.summaries)
+
+    @property
+    def metrics(self) -> list[str]:
+        return list(
+            dict.fromkeys(name for topic in self for each in topic.summaries for name in each.metrics)
+        )
+
+    @property
+    def is_preferences(self) -> bool:
+        """Whether every topic is one summary chosen over another."""
+        return all([each.system for each in topic.summaries] == ["chosen", "rejected"] for topic in self)
+
+    def require_criterion(self) -> None:
+        """For a use that needs scores: refuse a file that holds some, where none has been chosen."""
+        if self.criteria and not self.has_scores and any(topic.summaries for topic in self):
+            raise KLearnError(
+                f"{self.name} has no `score`. Choose the column of human scores with --criterion: "
+                f"{some(self.criteria, 40)}."
+            )
 
     def sha256(self) -> str:
         """A hash of the content, whatever file format it came in."""

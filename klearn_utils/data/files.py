@@ -3,6 +3,7 @@
 import csv
 import gzip
 import json
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,9 +14,9 @@ from typing import Any, TextIO
 
 import chardet
 
-from klearn_utils._support.errors import KLearnError, some
+from klearn_utils._support.errors import KLearnError, some, warn
+from klearn_utils.data.values import MAX_RECORD, DecimalComma, is_missing
 
-MAX_RECORD = 2**25  # characters in a line or a cell
 MAX_WHOLE_FILE = 2**29  # of a .json or an unpacked .xlsx, which cannot be streamed
 MAX_DEPTH = 64
 HEADER_WITHIN = 50  # rows
@@ -23,34 +24,35 @@ ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", 
 DETECTION_BYTES = 2**23
 
 Records = Iterator[tuple[int, Any]]
-# Names the fields of a header row (None for a column that is not ours), or is empty if it is no header.
+# Names the columns of a header row (None for one to skip), or is empty if the row is no header.
 HeaderReader = Callable[[Sequence[Any]], list[str | None]]
 
 
-class DecimalComma(str):
-    """A cell of a semicolon-separated file, where a comma in a number can only be its decimal mark."""
+class Row(dict[str, Any]):
+    """A record that came from under a header row, and so holds no lists."""
 
 
 @contextmanager
 def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        with opener(path, "rb") as start:
-            encoding = (
-                encoding
-                or chardet.detect(
+        if not encoding:
+            with opener(path, "rb") as start:
+                encoding = chardet.detect(
                     start.read(DETECTION_BYTES),
                     max_bytes=DETECTION_BYTES,
                     include_encodings=ENCODINGS,
                     no_match_encoding="utf-8",
                 )["encoding"]
-            )
+            if encoding and not encoding.lower().startswith(("utf", "ascii")):
+                warn(f"{path} is not Unicode, and was read as {encoding}. If that is wrong, pass --encoding.")
         with opener(path, "rt", encoding=encoding or "utf-8") as file:
             yield file
     except UnicodeError as error:
         raise KLearnError(f"{path} is not {encoding or 'UTF-8'} text throughout. Pass --encoding.") from error
     except (OSError, EOFError, zlib.error, LookupError) as error:
-        raise KLearnError(f"Cannot read {path}: {error}.") from error
+        reason = "it is a folder; name the files in it" if path.is_dir() else getattr(error, "strerror", None)
+        raise KLearnError(f"Cannot read {path}: {reason or error}.") from error
 
 
 def read_text(path: str | Path, encoding: str | None = None) -> str:
@@ -61,18 +63,20 @@ def read_text(path: str | Path, encoding: str | None = None) -> str:
     return text
 
 
-def read_records(path: Path, read_header: HeaderReader, encoding: str | None) -> Records:
+def read_records(
+    path: Path, read_header: HeaderReader, encoding: str | None, required: str = "document"
+) -> Records:
     kind = Path(path.name.lower().removesuffix(".gz")).suffix
     if kind in (".jsonl", ".ndjson"):
         return _json_lines(path, encoding)
     if kind == ".json":
         return _json(path, encoding)
     if kind in (".csv", ".tsv", ".txt"):
-        return _delimited(path, read_header, encoding)
+        return _delimited(path, read_header, encoding, required)
     if kind == ".parquet":
         return _parquet(path)
     if kind == ".xlsx":
-        return _workbook(path, read_header)
+        return _workbook(path, read_header, required)
     raise KLearnError(f"{path}: a corpus ends in .jsonl, .json, .csv or .tsv (or .gz), .parquet or .xlsx.")
 
 
@@ -122,7 +126,7 @@ def _json(path: Path, encoding: str | None) -> Records:
     yield from enumerate(records if isinstance(records, list) else [records], 1)
 
 
-def _delimited(path: Path, read_header: HeaderReader, encoding: str | None) -> Records:
+def _delimited(path: Path, read_header: HeaderReader, encoding: str | None, required: str) -> Records:
     csv.field_size_limit(max(MAX_RECORD, csv.field_size_limit()))
     with open_text(path, encoding) as file:
         lines = _lines(file, path)
@@ -134,7 +138,7 @@ def _delimited(path: Path, read_header: HeaderReader, encoding: str | None) -> R
                 break
             above.append(line.strip())
         else:
-            raise no_header(path, filter(None, above[:2]))
+            raise no_header(path, filter(None, above[:2]), required, len(above))
         reader = csv.reader(chain([line], lines), delimiter=delimiter, strict=True, skipinitialspace=True)
         number = len(above)
 
@@ -146,14 +150,18 @@ def _delimited(path: Path, read_header: HeaderReader, encoding: str | None) -> R
         try:
             yield from _under_header(rows(), read_header, path)
         except csv.Error as error:
-            raise KLearnError(
-                f"{path}, row {number + 1}: {error}. A cell that starts with a quote must end with one, "
-                "and any quote inside it must be doubled."
-            ) from error
+            cause = (
+                f"a cell is past the limit of {MAX_RECORD:,} characters"
+                if "field limit" in str(error)
+                else f"{error}. A cell that starts with a quote must end with one, and double any inside it"
+            )
+            raise KLearnError(f"{path}, row {number + 1}: {cause}.") from error
 
 
-def _workbook(path: Path, read_header: HeaderReader) -> Records:
+def _workbook(path: Path, read_header: HeaderReader, required: str) -> Records:
     import openpyxl
+
+    from klearn_utils.data.workbook import sheet_rows
 
     try:
         with zipfile.ZipFile(path) as archive:
@@ -166,10 +174,13 @@ def _workbook(path: Path, read_header: HeaderReader) -> Records:
                 tops[sheet.title] = list(islice(sheet.values, HEADER_WITHIN))
             tables = [name for name, rows in tops.items() if any(map(read_header, rows))]
             if not tables:
-                raise no_header(path, (cell for rows in tops.values() for cell in chain(*rows[:1]) if cell))
+                found = (cell for rows in tops.values() for cell in chain(*rows[:1]) if cell)
+                raise no_header(path, found, required, max(map(len, tops.values()), default=0))
             if len(tables) > 1:
                 raise KLearnError(f"{path} has a corpus on several sheets ({some(tables)}). Keep one.")
-            yield from _under_header(enumerate(book[tables[0]].values, 1), read_header, path)
+            sheet = book[tables[0]]
+            with sheet._get_source() as xml:
+                yield from _under_header(enumerate(sheet_rows(sheet.values, xml), 1), read_header, path)
     except (OSError, KeyError, SyntaxError, zipfile.BadZipFile, zlib.error) as error:
         raise KLearnError(f"Cannot read {path} as an Excel workbook: {error}.") from error
 
@@ -177,24 +188,21 @@ def _workbook(path: Path, read_header: HeaderReader) -> Records:
 def _under_header(rows: Records, read_header: HeaderReader, path: Path) -> Records:
     header = next(cells for _, cells in rows if read_header(cells))
     fields = read_header(header)
-    width = max(place for place, name in enumerate(header, 1) if _is_filled(name))
+    width = max(place for place, name in enumerate(header, 1) if not is_missing(name))
     for number, cells in rows:
-        if any(map(_is_filled, cells[width:])):
+        if not all(map(is_missing, cells[width:])):
             raise KLearnError(
                 f"{path}, row {number}: more cells than the header's {width}. "
                 "Quote any text or number that holds the separator."
             )
         if cells != header:  # files joined end to end repeat it
-            padded = chain(cells, [None] * len(fields))
+            padded = chain(map(_unguarded, cells), [None] * len(fields))
             yield number, Row((name, cell) for name, cell in zip(fields, padded, strict=False) if name)
 
 
-class Row(dict[str, Any]):
-    """A record whose keys are already our field names."""
-
-
-def _is_filled(cell: Any) -> bool:
-    return cell is not None and bool(str(cell).strip())
+def _unguarded(cell: Any) -> Any:
+    """Without the apostrophe that keeps a spreadsheet from running a text as a formula."""
+    return cell[1:] if isinstance(cell, str) and cell[:1] == "'" and re.match(r"'\s*[=+\-@]", cell) else cell
 
 
 def _parquet(path: Path) -> Records:
@@ -208,9 +216,14 @@ def _parquet(path: Path) -> Records:
         raise KLearnError(f"Cannot read {path} as Parquet: {error}") from error
 
 
-def no_header(origin: object, found: Iterable[object]) -> KLearnError:
-    return KLearnError(
-        f"{origin} has no `document` column or `documents` field. It begins: "
-        f"{some(str(name)[:120] for name in found) or '(nothing)'}. "
-        "Map your names with --columns, as in document=article,reference=highlights."
+def no_header(
+    origin: object, found: Iterable[object], required: str = "document", searched: int = 0
+) -> KLearnError:
+    where = f" in its first {HEADER_WITHIN} rows, which is the limit for a header" * (
+        searched >= HEADER_WITHIN
     )
+    advice = " Map your names with --columns, as in document=article,reference=highlights." * (
+        required == "document"
+    )
+    begins = some(str(name)[:120] for name in found) or "(nothing)"
+    return KLearnError(f"{origin} has no `{required}` column{where}. It begins: {begins}.{advice}")

@@ -1,0 +1,139 @@
+"""One topic, put together from its rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from klearn_utils._support.errors import KLearnError, warn
+from klearn_utils.data.corpus import Summary, Topic
+from klearn_utils.data.headers import SIDES, TEXTS
+from klearn_utils.data.values import as_cell, as_cells, as_score, as_text, identity, is_missing
+
+Texts = dict[tuple[str, str], str]  # by field and identity
+
+
+def _topic(name: str, texts: Texts, summaries: list[Summary], group: str) -> Topic:
+    documents, references, background = (
+        [text for (kind, _), text in texts.items() if kind == wanted] for wanted in TEXTS
+    )
+    return Topic(name, documents, references, summaries, background, group)
+
+
+def _ratings(given: Any) -> dict[str, float]:
+    if is_missing(given):
+        return {}
+    if not isinstance(given, dict):
+        raise KLearnError('`ratings` should map annotators to scores, as in {"a1": 3}')
+    scores = {as_text(name, "ratings"): as_score(rating) for name, rating in given.items()}
+    return {name: score for name, score in scores.items() if score is not None}
+
+
+@dataclass
+class Draft:
+    """A topic whose rows are still arriving. A row is a summary, a rating of one, or a preference."""
+
+    id: str
+    first_row: int
+    group: str = ""
+    texts: Texts = field(default_factory=dict)
+    undecided: list[int] = field(default_factory=list)  # preferences with a blank side, or identical sides
+    _summaries: dict[object, Summary] = field(default_factory=dict)
+    _passed_over: dict[object, Summary] = field(default_factory=dict)  # rated on another criterion
+    _beside_summaries: set[tuple[str, str]] = field(default_factory=set)
+    _bare_rows: dict[int, Texts] = field(default_factory=dict)  # with no summary, system or score
+    _pairs: list[tuple[Texts, list[Summary]]] = field(default_factory=list)
+
+    def add_row(self, number: int, row: dict[str, Any]) -> None:
+        texts = {(name, identity(text)): text for name in TEXTS for text in as_cells(row.get(name), name)}
+        for key, text in texts.items():
+            self.texts.setdefault(key, text)
+        self.group = as_text(row.get("group"), "group") or self.group
+        if "summary" in row:
+            text = as_cell(row["summary"], "summary")
+            if text or as_cell(row.get("system"), "system") or as_score(row.get("score")) is not None:
+                self._beside_summaries.update(texts)
+                self.add_summary(number, text, row)
+            elif not row.get("passed_over"):
+                self._bare_rows[number] = texts
+        elif any(side in row for side in SIDES):
+            self._add_pair(number, texts, row)
+        elif as_score(row.get("score")) is not None:
+            raise KLearnError("there is a score but no `summary` column; map it with --columns")
+
+    def add_summary(self, number: int, text: str, row: dict[str, Any]) -> None:
+        system, annotator = (as_text(row.get(name), name) for name in ("system", "annotator"))
+        key, summary = (system, identity(text)), Summary(text, system, line=number, metrics=row["metrics"])
+        if row.get("passed_over"):
+            self._passed_over.setdefault(key, summary)
+        elif annotator:
+            self._rate(key, summary, annotator, as_score(row.get("score")))
+        elif key in self._summaries:
+            raise KLearnError("`annotator` is blank, though other rows for this summary name one")
+        else:
+            score, ratings = as_score(row.get("score")), _ratings(row.get("ratings"))
+            self._summaries[len(self._summaries)] = Summary(
+                text, system, score, ratings, number, row["metrics"]
+            )
+
+    def _rate(self, key: object, given: Summary, annotator: str, score: float | None) -> None:
+        if key not in self._summaries and given.system:
+            rivals = [other for other in self._summaries.values() if other.system == given.system]
+            if any(annotator not in other.ratings for other in rivals):
+                if not given.text:
+                    raise KLearnError(f"the summary by {given.system!r} is blank; repeat it on each rating")
+                warn(f"Annotators rated differing texts by one system, kept apart: {self.id}/{given.system}.")
+        summary = self._summaries.get(key, given)
+        ratings = {} if score is None else {annotator: score}
+        for old, new, problem in (
+            (summary.ratings, ratings, "{!r} has already given this summary another score"),
+            (summary.metrics, given.metrics, "an earlier row gives this summary another {!r}"),
+        ):
+            if clash := [name for name, value in new.items() if old.get(name, value) != value]:
+                raise KLearnError(
+                    f"{problem.format(clash[0])}; "
+                    "if two systems wrote the same text, tell them apart in a `system` column"
+                )
+        self._summaries[key] = replace(
+            summary,
+            score=None,
+            ratings={**summary.ratings, **ratings},
+            metrics={**summary.metrics, **given.metrics},
+        )
+
+    def _add_pair(self, number: int, texts: Texts, row: dict[str, Any]) -> None:
+        if row["metrics"]:
+            raise KLearnError("a preference has two summaries, so give their metrics in a --metrics-file")
+        if row.get("passed_over"):
+            return
+        chosen, rejected = (as_cell(row.get(side), side) for side in SIDES)
+        if not chosen or not rejected or identity(chosen) == identity(rejected):
+            self.undecided.append(number)
+            return
+        annotator = as_text(row.get("annotator"), "annotator")
+        pair = [
+            Summary(text, side, score, {annotator: score} if annotator else {}, number)
+            for text, side, score in zip((chosen, rejected), SIDES, (1.0, 0.0), strict=True)
+        ]
+        self._pairs.append((texts, pair))
+
+    def summaries(self) -> list[Summary]:
+        found = list(self._summaries.values())
+        if self._passed_over:
+            rated = {(summary.system, identity(summary.text)) for summary in found}
+            found += [each for key, each in self._passed_over.items() if each.text and key not in rated]
+        # A bare row is an empty summary, unless it is there to bring a text to the topic's other summaries.
+        brought = set(self._beside_summaries)
+        for number, texts in self._bare_rows.items():
+            if not found or brought.issuperset(texts):
+                found.append(Summary("", line=number))
+            brought.update(texts)
+        return sorted(found, key=lambda summary: summary.line)
+
+    def topics(self) -> Iterator[Topic]:
+        if not self._pairs and not self.undecided:
+            yield _topic(self.id, self.texts, self.summaries(), self.group)
+        # Each preference is a topic of its own, since summaries of different rows were never compared.
+        for number, (own, pair) in enumerate(self._pairs, 1):
+            given = {kind for kind, _ in own}
+            texts = own | {key: text for key, text in self.texts.items() if key[0] not in given}
+            yield _topic(f"{self.id}/{number}", texts, pair, self.group or self.id)
