@@ -22,7 +22,8 @@ from klearn_utils.model.scorer import Scorer
 from klearn_utils.model.scoring import oddities
 from klearn_utils.model.terms import score_texts, weighted_terms
 from klearn_utils.text.counts import count
-from klearn_utils.text.units import WORD, Units
+from klearn_utils.text.spelling import WORD
+from klearn_utils.text.units import Units
 
 MAX_WORDS = 2_000  # the summary is scored again without each one
 HELPS, HURTS = (0, 114, 178), (213, 94, 0)

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from klearn_utils.text.counts import Counts, Matrix, row_of_entries, sum_entries, sum_rows, with_entries
-from klearn_utils.text.units import split_sentences
+from klearn_utils.text.splitting import split_sentences
+from klearn_utils.text.units import language_of
 
 
 @dataclass(frozen=True)
@@ -18,23 +19,23 @@ class Sentences:
     position: np.ndarray  # within that document
 
     @classmethod
-    def of(cls, owners: Iterable[Sequence[str]]) -> "Sentences":
+    def of(cls, owners: Iterable[Sequence[str]], language: str = "english") -> "Sentences":
         found = [
             (sentence, (owner, document, position))
             for owner, documents in enumerate(owners)
             for document, text in enumerate(documents)
-            for position, sentence in enumerate(split_sentences(text))
+            for position, sentence in enumerate(split_sentences(text, language))
         ]
         places = np.array([place for _, place in found], dtype=int).reshape(-1, 3)
         return cls([sentence for sentence, _ in found], *places.T)
 
     @classmethod
     def of_sources(cls, counts: Counts) -> "Sentences":
-        return cls.of(topic.documents for topic in counts.corpus)
+        return cls.of((topic.documents for topic in counts.corpus), language_of(counts.units))
 
     @classmethod
     def of_texts(cls, counts: Counts) -> "Sentences":
-        return cls.of([text] for text in counts.rows["text"])
+        return cls.of(([text] for text in counts.rows["text"]), language_of(counts.units))
 
 
 def lexrank_idf(sentences: Matrix) -> np.ndarray:

@@ -1,57 +1,35 @@
-"""Text to semantic units: words, stems, sentences."""
+"""Text to semantic units: stemmed words, counted."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain, count, pairwise
+from itertools import chain, count
 from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import regex
 import Stemmer
 from scipy import sparse
 
 from klearn_utils._support.errors import KLearnError, warn
 from klearn_utils._support.storage import RESOURCES
+from klearn_utils.text.spelling import UNSPACED_LETTER, fold, prepared, words_in
+from klearn_utils.text.splitting import split_sentences  # noqa: F401
 
-# Scripts written without spaces get one unit a character.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTER = rf"[\p{{L}}\p{{N}}--[{_UNSPACED}]]"
-_UNSPACED_LETTER = regex.compile(rf"(?V1)[\p{{L}}&&[{_UNSPACED}]]")
-_INVISIBLE = regex.compile(r"(?V1)[\p{Cf}--\u200b]")  # soft hyphens and joiners; U+200B is a space
-WORD = regex.compile(
-    rf"(?V1){_UNSPACED_LETTER.pattern[5:]}\p{{M}}*|{_LETTER}[{_LETTER}\p{{M}}\p{{Cf}}--\u200b]*"
+# ASCII punctuation parts words, but for the marks that numbers and contractions hold.
+_PUNCTUATION_TO_SPACE = bytes(
+    b if b > 127 or chr(b).isalnum() or chr(b) in ".,'`" else 32 for b in range(256)
 )
-_ASCII_PUNCTUATION_TO_SPACE = bytes(b if b > 127 or chr(b).isalnum() else 32 for b in range(256))
-
-_TITLES = "Mr|Mrs|Ms|Dr|Prof|Sr|Sra|Jr|St|Mt|Gen|Gov|Sen|Rep|Lt|Col|Sgt|Capt|Rev|No|Nr|Fig|vs|al|bzw|ca"
-_MONTHS = "Jan|Feb|Aug|Sept?|Oct|Nov|Dec"
-_SENTENCE_END = regex.compile(
-    r"\n\s*\n|\n(?= *[-*•]\s)"  # a blank line or a bullet; a lone line break is only wrapping
-    r"|[.!?](?<=\s.)(?: [.!?'\"”’)]+)*(?=\s)"  # tokenised text, whatever case follows
-    rf"|[.!?…](?<!\b(?:{_TITLES}|{_MONTHS}|\p{{L}})\.)['\"”“’»)\]]*(?=\s++\P{{Ll}})"
-    r"|[。！？।؟][」”]?"
-)
-
-
-def split_sentences(text: str) -> list[str]:
-    """Sentences, each on one line."""
-    cuts = [0, *(match.end() for match in _SENTENCE_END.finditer(text)), len(text)]
-    return [
-        " ".join(text[start:end].split()) for start, end in pairwise(cuts) if WORD.search(text, start, end)
-    ]
 
 
 def word_count(text: str) -> int:
     """Length as a word budget counts it: what spaces separate, or characters in a script without them."""
     if text.isascii():
         return len(text.split())
-    return len(_UNSPACED_LETTER.sub(" x ", text).split())
+    return len(UNSPACED_LETTER.sub(" x ", text).split())
 
 
 @dataclass(frozen=True)
@@ -129,10 +107,16 @@ class Words:
 
     def _tokenise(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, list[str]]:
         # Splitting in Arrow is many times faster than a Unicode pattern, which then sees each chunk once.
-        spaced = [text.encode(errors="replace").translate(_ASCII_PUNCTUATION_TO_SPACE) for text in texts]
+        marks = _PUNCTUATION_TO_SPACE if self.language == "turkish" else _PUNCTUATION_TO_SPACE.lower()
+        spaced = [prepared(text, self.language).encode(errors="replace").translate(marks) for text in texts]
         split = pc.ascii_split_whitespace(pa.array(spaced, pa.large_string()))
-        chunks = split.flatten().dictionary_encode()
-        found = [self._words_in(chunk) if chunk else [] for chunk in chunks.dictionary.to_pylist()]
+        chunks = pc.ascii_rtrim(split.flatten(), ".,'").dictionary_encode()
+        found = [
+            [chunk]
+            if chunk.isascii() and chunk.isalnum() and chunk.islower()
+            else words_in(chunk, self.language)
+            for chunk in chunks.dictionary.to_pylist()
+        ]
         word_ids: dict[str, int] = defaultdict(count().__next__)
         flat = np.fromiter(map(word_ids.__getitem__, chain.from_iterable(found)), np.int32)
         sizes = np.fromiter(map(len, found), np.int32, len(found))
@@ -143,21 +127,16 @@ class Words:
         shift = np.repeat(np.cumsum(sizes)[chunk] - np.cumsum(repeats), repeats)
         return np.repeat(text_of_chunk, repeats), flat[np.arange(len(shift)) + shift], list(word_ids)
 
-    def _words_in(self, chunk: str) -> list[str]:
-        if self.language == "turkish":  # its two i's fold differently from every other language's
-            chunk = unicodedata.normalize("NFC", chunk).replace("İ", "i").replace("I", "ı")
-        return [chunk.lower()] if chunk.isascii() else WORD.findall(_fold(chunk))
 
-
-def _fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).casefold())
+def language_of(units: Units) -> str:
+    return units.spec().get("language", "english")
 
 
 @cache
 def stop_words(language: str) -> frozenset[str]:
     language = {"porter": "english", "dutch_porter": "dutch"}.get(language, language)
     path = RESOURCES / "stop_words" / f"{language}.txt"
-    return frozenset(_fold(path.read_text(encoding="utf-8")).split() if path.exists() else ())
+    return frozenset(fold(path.read_text(encoding="utf-8")).split() if path.exists() else ())
 
 
 def by_unit(word_totals: pd.DataFrame) -> pd.DataFrame:

@@ -1,0 +1,39 @@
+"""Noticing that a text is not in the language that its units were told."""
+
+import numpy as np
+import Stemmer
+
+from klearn_utils._support.errors import warn
+from klearn_utils.text.spelling import ENGLISH, UNSPACED_LETTER
+from klearn_utils.text.units import Encoded, Units, language_of, stop_words
+
+LEAST_WORDS = 4  # distinct words that must point to another language
+LEAST_SHARE = 0.15  # of the running words
+
+
+def warn_of_another_language(encoded: Encoded, units: Units) -> None:
+    """Warn if another language's stop words, or letters that English lacks, far outnumber our stop words."""
+    language, tokens = language_of(units), encoded.tokens
+    if tokens is None or not (ours := stop_words(language)):
+        return
+    times = dict(zip(tokens.words, np.bincount(tokens.word).tolist(), strict=True))
+
+    def evidence(theirs: frozenset[str]) -> int:
+        # Lone letters say little: they are also initials, variables and list marks.
+        found = [
+            times[word] for word in theirs - ours if word in times and not (len(word) == 1 and word.isascii())
+        ]
+        against = sum(times.get(word, 0) for word in ours - theirs)
+        enough = len(found) >= LEAST_WORDS and sum(found) > max(LEAST_SHARE * len(tokens.word), 4 * against)
+        return sum(found) * enough
+
+    likeliest = max(Stemmer.algorithms(), key=lambda other: evidence(stop_words(other)))
+    if evidence(stop_words(likeliest)):
+        warn(
+            f"The text looks like {likeliest}, but has the stems and stop words of {language}. "
+            f'Pass --language {likeliest}, or units=Words("{likeliest}").'
+        )
+    elif language in ENGLISH and evidence(
+        frozenset(word for word in times if not word.isascii() and not UNSPACED_LETTER.match(word))
+    ):
+        warn("The text does not look like English. Name its language with --language, or units=Words(...).")
