@@ -1,10 +1,8 @@
-import re
 from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pytest
-import Stemmer
 from conftest import needs_model
 from hypothesis import given
 from hypothesis import strategies as st
@@ -19,7 +17,8 @@ from klearn_utils.extraction.summarizers import Pool
 from klearn_utils.methods import baselines
 from klearn_utils.model.scoring import theta
 from klearn_utils.text.sentences import centrality
-from klearn_utils.text.units import split_sentences, stop_words
+from klearn_utils.text.splitting import split_sentences
+from klearn_utils.text.units import Words
 
 SYSTEMS = [
     extraction.lead,
@@ -113,10 +112,7 @@ def test_a_budget_too_small_for_any_sentence():
 def test_rouge_2_agrees_with_rouge_score(town):
     class Tokenizer:
         def tokenize(self, text):
-            words = [
-                word for word in re.findall(r"[a-z0-9]+", text.lower()) if word not in stop_words("english")
-            ]
-            return Stemmer.Stemmer("english").stemWords(words)
+            return Words()(text)
 
     peer = RougeScorer(["rouge2"], tokenizer=Tokenizer())
     for topic in town:

@@ -16,13 +16,12 @@ def warn_of_another_language(encoded: Encoded, units: Units) -> None:
     language, tokens = language_of(units), encoded.tokens
     if tokens is None or not (ours := stop_words(language)):
         return
-    times = dict(zip(tokens.words, np.bincount(tokens.word).tolist(), strict=True))
+    # Lone letters say little: they are also initials, variables and list marks.
+    counted = zip(tokens.words, np.bincount(tokens.word).tolist(), strict=True)
+    times = {word: number for word, number in counted if len(word.encode()) > 1}
 
     def evidence(theirs: frozenset[str]) -> int:
-        # Lone letters say little: they are also initials, variables and list marks.
-        found = [
-            times[word] for word in theirs - ours if word in times and not (len(word) == 1 and word.isascii())
-        ]
+        found = [times[word] for word in theirs - ours if word in times]
         against = sum(times.get(word, 0) for word in ours - theirs)
         enough = len(found) >= LEAST_WORDS and sum(found) > max(LEAST_SHARE * len(tokens.word), 4 * against)
         return sum(found) * enough
