@@ -21,7 +21,7 @@ class Totals:
     units: Mapping[str, Any]
     topics: int
     pairs: int
-    sums: pd.DataFrame  # by unit: the sums over pairs of D and of S
+    sums: pd.DataFrame  # by unit: the sums over pairs of D and of S, and the references' counts
     words: pd.DataFrame  # as Counts.word_totals
     without_references: Sequence[str]
 
@@ -30,7 +30,7 @@ class Totals:
         counts = counts.references()
         pairs = np.bincount(counts.topic, minlength=len(counts.corpus))
         d, s = pairs @ distributions(counts.sources), distributions(counts.texts).sum(axis=0)
-        sums = pd.DataFrame({"d": d, "s": s}, counts.vocabulary.astype("string[pyarrow]"))[d + s > 0]
+        sums = pd.DataFrame({"d": d, "s": s, "n": counts.texts.sum(axis=0)}, counts.vocabulary.astype("string[pyarrow]"))[d + s > 0]
         lacking = [topic.id for topic, number in zip(counts.corpus, pairs, strict=True) if not number]
         words = counts.select(counts.topic).word_totals() if pairs.any() else counts.word_totals().head(0)
         return cls(
@@ -88,6 +88,7 @@ def ms_d(
     gamma: float | None = None,
     epsilon: float | None = None,
     clip: bool = True,
+    ratio: bool = False,
     **scoring: Unpack[Scoring],
 ) -> Prior:
     """K proportional to max(gamma mean(D) - mean(S), 0) + epsilon (Eq. 5, clipped).
@@ -95,10 +96,18 @@ def ms_d(
     The defaults, gamma 2 and epsilon 0.002, were picked by looking at the four open judged corpora.
     Without `clip` this is Eq. 3's optimum over the sources' units, which needs gamma above max S/D
     (by default twice that); any other unit then gets the smallest weight.
+    With `ratio`, K is (mean(D) + epsilon) / (mean(S) + epsilon), which inverts S = D/K. Epsilon is then
+    by default one word's share of all the references.
     """
     totals = _totals(data)
     d, s = totals.means("ms_d")
-    if clip:
+    if ratio:
+        if gamma is not None or not clip:
+            raise KLearnError("gamma and the clip do not apply to the ratio form of ms_d.")
+        epsilon = 1 / totals.sums["n"].sum() if epsilon is None else epsilon
+        require_at_least("epsilon", epsilon, 0, strictly=True)
+        weights, unseen = (d + epsilon) / (s + epsilon), 1.0
+    elif clip:
         gamma, epsilon = 2.0 if gamma is None else gamma, 0.002 if epsilon is None else epsilon
         require_at_least("gamma", gamma, 0, strictly=True)
         require_at_least("epsilon", epsilon, 0, strictly=True)
@@ -112,5 +121,5 @@ def ms_d(
         require_at_least("Without the clip, gamma", gamma, bound, strictly=True)
         weights = gamma * d - s
         unseen = weights.min()
-    settings = {"gamma": gamma, "epsilon": epsilon, "clip": clip}
+    settings = {"gamma": gamma, "epsilon": epsilon, "clip": clip} | ({"ratio": True} if ratio else {})
     return totals.prior(weights, unseen, method="ms_d", settings=settings, scoring=scoring)

@@ -5,6 +5,7 @@ For aiming at the published numbers. Nothing else in the library reads these swi
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,7 +28,7 @@ METHODS = ("js", "kl", "no_k", "uniform", "ms_u", "ms_d")
 
 @dataclass(frozen=True)
 class Conventions:
-    """All on, but for the leak, is the released code; all off is this library."""
+    """The defaults are the released code, but for its leak; all off is this library."""
 
     vocabulary_leak: bool = False  # MS|U's vocabulary keeps the words of earlier folds, test topics included
     best_rated_as_references: bool = True  # the four best-rated summaries; mean rank then counts from 0
@@ -37,6 +38,8 @@ class Conventions:
     skip_words_not_in_source: bool = True
     keep_stop_words: bool = True
     contiguous_folds: bool = True
+    defined_gamma: bool = False  # the smallest S/D passes over any 0/0, as it would if no word had one
+    unclipped: bool = False  # once gamma is not the smallest, MS|D is Eq. 5 as printed, with gamma large enough
 
     def steps(self) -> dict[str, "Conventions"]:
         """These conventions, then each switch turned off in turn."""
@@ -45,6 +48,23 @@ class Conventions:
             if getattr(current, switch.name):
                 current = steps[f"no {switch.name}"] = replace(current, **{switch.name: False})
         return steps
+
+
+def walk() -> dict[str, Conventions]:
+    """From the released code, through the paper's text, to this library, one change at a time."""
+    changes: dict[str, dict[str, bool]] = {
+        "the released code": {},
+        "no 0/0 in γ": {"defined_gamma": True},
+        "the real references": {"best_rated_as_references": False},
+        "γ keeps K positive: the paper's text": {"smallest_gamma": False, "unclipped": True},
+        "shuffled folds": {"contiguous_folds": False},
+        "no stop words": {"keep_stop_words": False},
+        "K smoothed": {"skip_words_not_in_k": False},
+        "D smoothed": {"skip_words_not_in_source": False},
+        "Eq. 5 clipped: our conventions": {"unclipped": False},
+    }
+    current = Conventions()
+    return {step: (current := replace(current, **change)) for step, change in changes.items()}
 
 
 def skipping_kl(counts: Counts, other: np.ndarray, *, reverse: bool = False) -> np.ndarray:
@@ -68,17 +88,18 @@ def _k(method: str, training: Counts, vocabulary: np.ndarray, conventions: Conve
     if method == "ms_d" and conventions.smallest_gamma:
         references = training.keep(training.rows["is_reference"])
         d = distributions(training.sources)[references.topic].sum(axis=0)
-        k[vocabulary] = smallest_gamma_k(
-            d[vocabulary], distributions(references.texts).sum(axis=0)[vocabulary]
-        )
+        s = distributions(references.texts).sum(axis=0)
+        used = vocabulary & (d + s > 0) if conventions.defined_gamma else vocabulary
+        k[used] = smallest_gamma_k(d[used], s[used])
         return k
-    prior = Prior.uniform() if method == "uniform" else fit(training, method)
+    settings: dict[str, Any] = {"clip": not conventions.unclipped} if method == "ms_d" else {}
+    prior = Prior.uniform() if method == "uniform" else fit(training, method, **settings)
     k = prior.probabilities(training.vocabulary)
     return k * vocabulary / k[vocabulary].sum() if conventions.skip_words_not_in_k else k
 
 
 def evaluate_released(
-    corpus: Corpus,
+    corpus: Corpus | Counts,
     conventions: Conventions | None = None,
     methods: Iterable[str] = METHODS,
     *,
@@ -90,9 +111,10 @@ def evaluate_released(
     conventions, methods = conventions or Conventions(), list(methods)
     if unknown := [name for name in methods if name not in METHODS]:
         raise KLearnError(f"The released conventions cover {', '.join(METHODS)}, not {some(unknown)}.")
+    counts = count(corpus, Words(language, conventions.keep_stop_words))
+    corpus = counts.corpus
     if not corpus.has_scores:
         raise KLearnError(f"Evaluation needs human scores, and {corpus.name} has none.")
-    counts = count(corpus, Words(language, conventions.keep_stop_words))
     if conventions.best_rated_as_references:
         counts = counts.keep(np.isfinite(counts.human))
         places = counts.rows.groupby("topic")["human"].rank(ascending=False, method="first")
