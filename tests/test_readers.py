@@ -2,12 +2,16 @@ import csv
 import gzip
 import io
 import json
+import math
+import warnings
 
+import openpyxl
 import pandas as pd
 import pytest
 
-from klearn_utils import KLearnError, Summary, Topic, count, load_corpus, score
+from klearn_utils import Corpus, KLearnError, Summary, Topic, count, load_corpus, score
 from klearn_utils.data import files
+from klearn_utils.data.folds import fold_groups
 
 HEADER = ["topic", "document", "summary", "system", "score", "reference"]
 ROWS = [
@@ -48,7 +52,23 @@ SAVED = {
     "extra.csv": table([["", *HEADER, "note", ""], *(["1", *row, "x", ""] for row in ROWS)]),
     "joined.csv": table([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
     "packed.csv.gz": gzip.compress(table().encode()),
+    "from_r.csv": table([HEADER, *([cell or "NA" for cell in row] for row in ROWS)]),
+    "lookups.csv": table([HEADER, *([cell or "#N/A" for cell in row] for row in ROWS)]),
+    "one_criterion.csv": table([[*HEADER, "criterion"], *([*row, "relevance"] for row in ROWS)]),
     "clean.jsonl": LINES,
+    "parallel.json": json.dumps(
+        [
+            {
+                "id": topic.id,
+                "document": topic.documents[0],
+                "references": topic.references,
+                "summaries": [summary.text for summary in topic.summaries],
+                "systems": [summary.system for summary in topic.summaries],
+                "scores": [summary.score for summary in topic.summaries],
+            }
+            for topic in CLEAN
+        ]
+    ),
     "windows.jsonl": ("\n" + LINES).replace("\n", "\r\n").encode("utf-16"),
     "packed.jsonl.gz": gzip.compress(LINES.encode()),
     "list.json": json.dumps([topic.record() for topic in CLEAN], indent=2),
@@ -73,6 +93,16 @@ def test_frames_parquet_and_xlsx(tmp_path):
 def test_russian_from_windows(tmp_path):
     text = "Река затопила старый мост ночью"
     assert load(tmp_path, "c.csv", f"document\n{text}".encode("cp1251")).topics[0].documents == (text,)
+
+
+@pytest.mark.parametrize("text", ["La città è più bella", "Il est allé à l'école"])
+def test_a_guessed_code_page_is_named(tmp_path, text):
+    content = f"document\n{text}".encode("cp1252")
+    with pytest.warns(UserWarning, match="read as Windows-125[12].*--encoding"):
+        load(tmp_path, "c.csv", content)
+    with warnings.catch_warnings(action="error"):
+        assert load(tmp_path, "c.csv", content, encoding="cp1252").topics[0].documents == (text,)
+        assert load(tmp_path, "c.csv", f"document\n{text}").topics[0].documents == (text,)
 
 
 def test_any_other_encoding_can_be_named(tmp_path):
@@ -154,6 +184,19 @@ BAD = [
     ("c.jsonl.gz", gzip.compress(LINES.encode())[:-20], "Cannot read"),
     ("c.xlsx", "not a workbook", "Cannot read"),
     ("c.parquet", "not parquet", "Cannot read"),
+    ("c.csv", "a note\n" * 50 + START + "t,d,s,1,\n", "first 50 rows, which is the limit for a header"),
+    ("c.csv", "document,chosen\nd,a\n", "no `rejected` column"),
+    (
+        "c.jsonl",
+        '{"document": "d", "summaries": ["a", "b"], "scores": [1]}',
+        "`scores` should list one value",
+    ),
+    ("c.jsonl", '{"document": "d", "summaries": ["a", "b"], "score": 1}', "`score` should list one value"),
+    (
+        "c.jsonl",
+        '{"document": "d", "summaries": [{"text": "a"}], "systems": [1, 2]}',
+        "`systems` should list",
+    ),
     ("c.docx", "", "a corpus ends in"),
 ]
 
@@ -172,3 +215,201 @@ def test_a_mapped_column_must_exist(tmp_path):
 def test_a_record_past_the_limit_is_refused(tmp_path):
     with pytest.raises(KLearnError, match="line 1: past the limit"):
         load(tmp_path, "c.jsonl.gz", gzip.compress(b"a" * (files.MAX_RECORD + 9), 1))
+
+
+def test_an_oversized_cell_of_many_lines_is_not_blamed_on_quotes(tmp_path):
+    cell = ("a" * 2**20 + "\n") * 33
+    with pytest.raises(KLearnError, match="row 2: a cell is past the limit"):
+        load(tmp_path, "c.csv", f'document\n"{cell}"\n', encoding="utf-8")
+
+
+def test_a_folder_is_no_text(tmp_path):
+    with pytest.raises(KLearnError, match="it is a folder"):
+        files.read_text(tmp_path)
+
+
+def test_every_mapping_applies(tmp_path):
+    columns = ["document=a,reference=b", "reference=c"]
+    assert load(tmp_path, "c.csv", "a,b,c\nd,x,y", columns=columns).topics == (Topic("1", ["d"], ["x", "y"]),)
+    with pytest.raises(KLearnError, match="More than one column is `score`"):
+        load(tmp_path, "c.csv", "document,b,c\nd,1,2", columns=["score=b", "score=c"])
+
+
+def test_numbered_columns_are_further_texts(tmp_path):
+    corpus = load(tmp_path, "c.csv", "Document 1,Document 2,reference1,reference_2\nd,e,x,\n")
+    assert corpus.topics == (Topic("1", ["d", "e"], ["x"]),)
+
+
+def texts(corpus):
+    return [[summary.text for summary in topic.summaries] for topic in corpus]
+
+
+@pytest.mark.parametrize("gap", ["", " ", "NA", None])
+@pytest.mark.parametrize("topic", [{}, {"topic": ["a", "b", "c"]}])
+def test_an_empty_summary_is_scored_and_named(gap, topic):
+    frame = pd.DataFrame({**topic, "document": ["rain", "dam", "ferry"], "summary": ["rain", gap, "ferry"]})
+    with pytest.warns(UserWarning, match="no units.*[b2]/1"):
+        assert list(score(frame)["theta"] == -math.inf) == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (["t,d,,,s", "t,e,,,", "t,,r,,"], ["s"]),
+        (["t,d,r,,", "t,,,,s"], ["s"]),
+        (["t,d,NA,NA,s", "t,NA,r,NA,NA"], ["s"]),
+        (["t,d,,,", "t,d,,,s"], ["", "s"]),
+        (["t,d,,,s", "t,d,,,"], ["s", ""]),
+        (["t,d,,,", "t,e,,,"], [""]),
+    ],
+)
+def test_a_row_that_only_brings_a_text_is_no_summary(tmp_path, rows, expected):
+    header = "topic,document,reference,system,summary"
+    assert texts(load(tmp_path, "c.csv", "\n".join([header, *rows]))) == [expected]
+
+
+def test_a_json_record_of_one_summary_keeps_all_of_it(tmp_path):
+    records = [
+        {"documents": ["d", "e"], "summary": "s", "system": "a", "score": 2},
+        {"documents": ["f"], "summary": ""},
+    ]
+    corpus = load(tmp_path, "c.json", json.dumps(records))
+    assert [topic.summaries for topic in corpus] == [(Summary("s", "a", 2),), (Summary(""),)]
+
+
+def test_a_group_is_given_once(tmp_path):
+    assert [t.group for t in load(tmp_path, "c.csv", "topic,document,group\nt,d,g\nt,e,NA\nu,f,NA")] == [
+        "g",
+        "NA",
+    ]
+    with pytest.warns(UserWarning, match=r"different groups.*1 in .*\(t\)"):
+        load(tmp_path, "c.csv", "topic,document,group\nt,d,g\nt,e,h")
+
+
+def workbook(path, rows, merged=()):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for cells in merged:
+        book.active.merge_cells(cells)
+    book.save(path)
+    return path
+
+
+def test_a_merged_cell_is_in_each_of_its_rows(tmp_path):
+    rows = [
+        ["Ratings"],
+        ["topic", "system", "document", "summary", "annotator", "score"],
+        ["t", "a", "d", "s", "p", 1],
+        [None, None, None, None, "q", 2],
+        ["u", None, "e", "v", "p", 4],
+        [None, None, None, "w", "p", 5],
+    ]
+    merged = ["A1:F1", "A3:A4", "A5:A6", "B3:B5", "C3:C4", "D3:D4"]
+    corpus = load_corpus(workbook(tmp_path / "c.xlsx", rows, merged))
+    found = [(topic.id, each.system, each.score) for topic in corpus for each in topic.summaries]
+    assert found == [("t", "a", 1.5), ("u", "a", 4), ("u", "", 5)]
+
+
+def test_a_formula_with_no_value_is_named_if_it_is_read(tmp_path):
+    path = workbook(tmp_path / "c.xlsx", [["document", "summary", "score", "mean"], ["d", "s", 1, "=C2/2"]])
+    assert load_corpus(path).topics[0].summaries[0].score == 1
+    for options in ({"criterion": "mean"}, {"metrics": ["mean"]}, {"columns": "reference=mean"}):
+        with pytest.raises(KLearnError, match="cell D2 is a formula with no stored value"):
+            load_corpus(path, **options)
+
+
+@pytest.mark.parametrize("gap", [math.nan, math.inf, -math.inf, pd.NA])
+def test_a_number_that_is_not_finite_is_missing(gap):
+    assert Summary("s", score=gap, metrics={"m": gap}) == Summary("s")
+    assert Summary("s", score=gap, ratings={"p": gap, "q": 2}) == Summary("s", ratings={"q": 2})
+
+
+def test_a_summary_knows_its_row_of_a_frame():
+    frame = pd.DataFrame({"document": ["d", None, "e", "d"], "summary": ["a", None, "b", "c"]}, [9, 7, 5, 3])
+    found = {
+        each.text: frame.index[each.line - 1] for topic in load_corpus(frame) for each in topic.summaries
+    }
+    assert found == {"a": 9, "b": 5, "c": 3}
+
+
+WIDE = pd.DataFrame(
+    {
+        "doc_id": 1,
+        "document": "d",
+        "summary": ["a", "b"],
+        "Coherence": [1, 2],
+        "fluency": [5, 4],
+        "ROUGE-L": [0.5, None],
+    }
+)
+LONG = WIDE.melt(["document", "summary", "ROUGE-L"], ["Coherence", "fluency"], "criterion", "score")
+NESTED = [
+    {"text": "a", "scores": {"Coherence": 1, "fluency": 5, "ROUGE-L": 0.5}},
+    {"text": "b", "fluency": 4},
+]
+RATED = {
+    "wide.csv": WIDE.to_csv(),
+    "wide.json": WIDE.to_json(orient="records"),
+    "long.csv": LONG.to_csv(sep=";", decimal=","),
+    "long.json": json.dumps({"documents": ["d"], "summaries": json.loads(LONG.to_json(orient="records"))}),
+    "lists.json": json.dumps(WIDE.to_dict("list") | {"document": "d"}),
+    "nested.json": json.dumps({"documents": ["d"], "summaries": NESTED}),
+}
+
+
+@pytest.mark.parametrize("name", RATED)
+def test_a_criterion_and_a_metric_are_picked_from_any_layout(tmp_path, name):
+    corpus = load(tmp_path, name, RATED[name], criterion="Fluency", metrics=["rouge_l"])
+    assert corpus.topics[0].summaries == (
+        Summary("a", score=5, metrics={"rouge_l": 0.5}),
+        Summary("b", score=4),
+    )
+    with pytest.raises(KLearnError, match=r"no criterion 'style'\. Choose from Coherence, fluency"):
+        load_corpus(tmp_path / name, criterion="style")
+    with pytest.raises(KLearnError, match=r"no column 'bleu'; the headers are .*ROUGE-L"):
+        load_corpus(tmp_path / name, metrics=["bleu"])
+    with pytest.raises(KLearnError, match=r"--criterion.*: Coherence, fluency\.$"):
+        load_corpus(tmp_path / name, metrics=["rouge-l"]).require_criterion()
+
+
+def test_a_wide_table_needs_no_criterion_to_be_scored():
+    assert len(score(WIDE.assign(document="rain fell", summary=["rain", "fell"]))) == 2
+
+
+def test_a_long_table_loses_no_text_to_another_criterion(tmp_path):
+    content = "topic,document,summary,criterion,score\nt,d,a,x,1\nt,,b,x,2\nt,,b,y,3\n"
+    [topic] = load(tmp_path, "c.csv", content, criterion="y")
+    assert topic == Topic("t", ["d"], summaries=[Summary("a"), Summary("b", score=3)])
+    with pytest.raises(KLearnError, match="row 5: `criterion` is blank"):
+        load(tmp_path, "c.csv", content + "t,,a,,4", criterion="y")
+
+
+def test_the_rating_rows_of_a_summary_agree_on_its_metrics(tmp_path):
+    content = "document,summary,annotator,score,m\nd,s,p,1,\nd,s,q,2,0.5\n"
+    assert load(tmp_path, "c.csv", content, metrics=["m"]).topics[0].summaries[0].metrics == {"m": 0.5}
+    with pytest.raises(KLearnError, match="row 4: an earlier row gives this summary another 'm'"):
+        load(tmp_path, "c.csv", content + "d,s,r,2,0.6", metrics=["m"])
+
+
+def test_metrics_are_saved_only_where_there_are_some(tmp_path):
+    corpus = Corpus("c", [Topic("t", ["d"], summaries=[Summary("a", metrics={"m": 0.5}), Summary("b")])])
+    corpus.save(tmp_path / "c.jsonl")
+    assert load_corpus(tmp_path / "c.jsonl") == corpus
+    assert list(corpus.topics[0].record()["summaries"][1]) == ["text", "system", "score", "ratings"]
+
+
+def test_preferences_compare_only_what_was_compared(tmp_path):
+    content = "prompt,chosen,loser,annotator\nd,a,b,p\ne,a,b,p\nd,c,a,q\nd,a, a,p\nf,a,,p\n"
+    with pytest.warns(UserWarning, match=r"left out.*: 2 in .*\(row 5, row 6\)"):
+        corpus = load(tmp_path, "c.csv", content, columns="document=prompt,rejected=loser")
+    assert texts(corpus) == [["a", "b"], ["c", "a"], ["a", "b"]]
+    assert [each.ratings for each in corpus.topics[1].summaries] == [{"q": 1}, {"q": 0}]
+    assert corpus.is_preferences
+    assert list(fold_groups(corpus)) == [0, 0, 1]
+
+
+def test_the_preferences_of_a_topic_share_a_fold(tmp_path):
+    corpus = load(tmp_path, "c.csv", "topic,document,chosen,rejected\nt,d,a,b\nt,e,a,b\nu,f,a,b\nu,,b,c\n")
+    assert [topic.documents for topic in corpus] == [("d",), ("e",), ("f",), ("f",)]
+    assert list(fold_groups(corpus)) == [0, 0, 1, 1]

@@ -5,7 +5,7 @@ from typing import Any
 
 from klearn_utils._support.errors import KLearnError, some
 from klearn_utils.data.headers import Headers, listed, no_column, plain
-from klearn_utils.data.values import as_metric, as_score, as_text, is_number, is_unscored
+from klearn_utils.data.values import as_cell, as_metric, as_score, is_number, is_unscored
 
 
 def could_hold_scores(header: Any, headers: Headers) -> bool:
@@ -34,33 +34,37 @@ class Choice:
         return [str(name) for name, could in self._columns.items() if could and plain(name) not in taken]
 
     def fields(self, record: Any, headers: Headers) -> dict[str, Any]:
-        """A record's fields, with `metrics`, and with `passed_over` if it rates another criterion."""
-        fields, cells = headers.rename(record), {}
-        stored = {}
-        for key, value in record.items():
-            if isinstance(value, dict) and plain(key) in ("score", "scores", "metrics"):
-                cells |= value
-                stored = value if plain(key) == "metrics" else stored
-            else:
-                cells[key] = value
-        if isinstance(fields.get("score"), dict):
-            del fields["score"]
+        """A record's fields, with any `metrics`, and with `passed_over` if it rates another criterion."""
+        fields = headers.rename(record)
+        nested = {plain(key): value for key, value in record.items() if isinstance(value, dict)}
+        cells = record
+        if nested:
+            cells = {key: value for key, value in record.items() if not isinstance(value, dict)}
+            cells |= nested.get("score", {}) | nested.get("scores", {}) | nested.get("metrics", {})
         for key, value in cells.items():
             if self._columns.get(key) is None:
                 could = None if is_unscored(value) else is_number(value) and could_hold_scores(key, headers)
                 self._columns[key] = could
         by_name = {plain(key): value for key, value in cells.items()} if self.wanted else {}
-        metrics = {name: by_name.get(plain(name)) for name in self.metrics} or stored
-        values = {name: as_metric(value, name) for name, value in metrics.items()}
-        fields["metrics"] = {name: value for name, value in values.items() if value is not None}
+        if self.metrics:
+            fields["metrics"] = {name: as_metric(by_name.get(plain(name)), name) for name in self.metrics}
+        elif "metrics" in nested:  # as Corpus.save writes them
+            stored = nested["metrics"].items()
+            fields["metrics"] = {name: as_metric(value, name) for name, value in stored if is_number(value)}
+        if "ratings" in nested:
+            fields["ratings"] = nested["ratings"]
+        if "score" in nested and fields.get("score") is nested["score"]:
+            fields["score"] = None
 
-        if rated := as_text(fields.get("criterion"), "criterion"):
+        if "criterion" in fields and (rated := as_cell(fields["criterion"], "criterion")):
             self._criteria.setdefault(plain(rated), rated)
             fields["passed_over"] = plain(rated) != plain(self.criterion or next(iter(self._criteria)))
         elif self._criteria and as_score(fields.get("score")) is not None:
             raise KLearnError("`criterion` is blank, though other rows name one")
         elif self.criterion:
             fields["score"] = by_name.get(plain(self.criterion))
+            if plain(self.criterion) != "score":
+                fields["ratings"] = None  # they are the ratings behind `score`
         return fields
 
     def check(self, origin: str) -> None:

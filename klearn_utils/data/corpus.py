@@ -137,7 +137,8 @@ class Corpus:
         """For a use that needs scores: refuse a file that holds some, where none has been chosen."""
         if self.criteria and not self.has_scores and any(topic.summaries for topic in self):
             raise KLearnError(
-                f"{self.name} has no `score`. Choose the column of human scores with --criterion: "
+                f"{self.name} has no `score`. Choose the column of human scores with --criterion "
+                "(or --columns score=): "
                 f"{some(self.criteria, 40)}."
             )
 

@@ -4,12 +4,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from klearn_utils._support.errors import KLearnError, warn
+from klearn_utils._support.errors import KLearnError
 from klearn_utils.data.corpus import Summary, Topic
 from klearn_utils.data.headers import SIDES, TEXTS
 from klearn_utils.data.values import as_cell, as_cells, as_score, as_text, identity, is_missing
 
 Texts = dict[tuple[str, str], str]  # by field and identity
+Notes = dict[str, list[str]]  # each warning, with the places that it is about
+
+_UNDECIDED = (
+    "Preferences left out for a blank side or identical sides: {}. Give each two different summaries."
+)
+_REGROUPED = "Topics whose rows name different groups, of which the last is used: {}. Give each topic one."
+_RETYPED = (
+    "Annotators rated differing texts by one system, kept apart: {}. If they are one text, make them match."
+)
 
 
 def _topic(name: str, texts: Texts, summaries: list[Summary], group: str) -> Topic:
@@ -17,6 +26,10 @@ def _topic(name: str, texts: Texts, summaries: list[Summary], group: str) -> Top
         [text for (kind, _), text in texts.items() if kind == wanted] for wanted in TEXTS
     )
     return Topic(name, documents, references, summaries, background, group)
+
+
+def _key(summary: Summary) -> tuple[str, str]:
+    return summary.system, identity(summary.text)
 
 
 def _ratings(given: Any) -> dict[str, float]:
@@ -34,20 +47,27 @@ class Draft:
 
     id: str
     first_row: int
-    group: str = ""
-    texts: Texts = field(default_factory=dict)
-    undecided: list[int] = field(default_factory=list)  # preferences with a blank side, or identical sides
+    notes: Notes
+    _group: str = ""
+    _texts: Texts = field(default_factory=dict)
     _summaries: dict[object, Summary] = field(default_factory=dict)
     _passed_over: dict[object, Summary] = field(default_factory=dict)  # rated on another criterion
     _beside_summaries: set[tuple[str, str]] = field(default_factory=set)
     _bare_rows: dict[int, Texts] = field(default_factory=dict)  # with no summary, system or score
-    _pairs: list[tuple[Texts, list[Summary]]] = field(default_factory=list)
+    _pairs: list[tuple[Texts, list[Summary], str]] = field(default_factory=list)
+    _of_preferences: bool = False
 
     def add_row(self, number: int, row: dict[str, Any]) -> None:
         texts = {(name, identity(text)): text for name in TEXTS for text in as_cells(row.get(name), name)}
         for key, text in texts.items():
-            self.texts.setdefault(key, text)
-        self.group = as_text(row.get("group"), "group") or self.group
+            self._texts.setdefault(key, text)
+        self._of_preferences |= "summary" not in row and any(side in row for side in SIDES)
+        group = as_cell(row.get("group"), "group")
+        if group and as_cell(self._group, "group") not in ("", group) and not self._of_preferences:
+            self.notes[_REGROUPED].append(self.id)
+        self._group = (
+            group or self._group or as_text(row.get("group"), "group")
+        )  # `NA` is a name if it is all
         if "summary" in row:
             text = as_cell(row["summary"], "summary")
             if text or as_cell(row.get("system"), "system") or as_score(row.get("score")) is not None:
@@ -55,37 +75,35 @@ class Draft:
                 self.add_summary(number, text, row)
             elif not row.get("passed_over"):
                 self._bare_rows[number] = texts
-        elif any(side in row for side in SIDES):
-            self._add_pair(number, texts, row)
+        elif self._of_preferences:
+            self._add_pair(number, texts, group, row)
         elif as_score(row.get("score")) is not None:
             raise KLearnError("there is a score but no `summary` column; map it with --columns")
 
     def add_summary(self, number: int, text: str, row: dict[str, Any]) -> None:
         system, annotator = (as_text(row.get(name), name) for name in ("system", "annotator"))
-        key, summary = (system, identity(text)), Summary(text, system, line=number, metrics=row["metrics"])
+        score, ratings = as_score(row.get("score")), _ratings(row.get("ratings"))
+        summary = Summary(text, system, score, ratings, number, row.get("metrics", {}))
         if row.get("passed_over"):
-            self._passed_over.setdefault(key, summary)
+            self._passed_over.setdefault(_key(summary), replace(summary, score=None, ratings={}))
         elif annotator:
-            self._rate(key, summary, annotator, as_score(row.get("score")))
-        elif key in self._summaries:
+            self._rate(replace(summary, ratings={} if score is None else {annotator: score}), annotator)
+        elif _key(summary) in self._summaries:
             raise KLearnError("`annotator` is blank, though other rows for this summary name one")
         else:
-            score, ratings = as_score(row.get("score")), _ratings(row.get("ratings"))
-            self._summaries[len(self._summaries)] = Summary(
-                text, system, score, ratings, number, row["metrics"]
-            )
+            self._summaries[len(self._summaries)] = summary
 
-    def _rate(self, key: object, given: Summary, annotator: str, score: float | None) -> None:
+    def _rate(self, given: Summary, annotator: str) -> None:
+        key = _key(given)
         if key not in self._summaries and given.system:
             rivals = [other for other in self._summaries.values() if other.system == given.system]
             if any(annotator not in other.ratings for other in rivals):
                 if not given.text:
                     raise KLearnError(f"the summary by {given.system!r} is blank; repeat it on each rating")
-                warn(f"Annotators rated differing texts by one system, kept apart: {self.id}/{given.system}.")
+                self.notes[_RETYPED].append(f"{self.id}/{given.system}")
         summary = self._summaries.get(key, given)
-        ratings = {} if score is None else {annotator: score}
         for old, new, problem in (
-            (summary.ratings, ratings, "{!r} has already given this summary another score"),
+            (summary.ratings, given.ratings, "{!r} has already given this summary another score"),
             (summary.metrics, given.metrics, "an earlier row gives this summary another {!r}"),
         ):
             if clash := [name for name, value in new.items() if old.get(name, value) != value]:
@@ -96,30 +114,30 @@ class Draft:
         self._summaries[key] = replace(
             summary,
             score=None,
-            ratings={**summary.ratings, **ratings},
+            ratings={**summary.ratings, **given.ratings},
             metrics={**summary.metrics, **given.metrics},
         )
 
-    def _add_pair(self, number: int, texts: Texts, row: dict[str, Any]) -> None:
-        if row["metrics"]:
+    def _add_pair(self, number: int, texts: Texts, group: str, row: dict[str, Any]) -> None:
+        if row.get("metrics"):
             raise KLearnError("a preference has two summaries, so give their metrics in a --metrics-file")
         if row.get("passed_over"):
             return
         chosen, rejected = (as_cell(row.get(side), side) for side in SIDES)
         if not chosen or not rejected or identity(chosen) == identity(rejected):
-            self.undecided.append(number)
+            self.notes[_UNDECIDED].append(f"row {number}")
             return
         annotator = as_text(row.get("annotator"), "annotator")
         pair = [
             Summary(text, side, score, {annotator: score} if annotator else {}, number)
             for text, side, score in zip((chosen, rejected), SIDES, (1.0, 0.0), strict=True)
         ]
-        self._pairs.append((texts, pair))
+        self._pairs.append((texts, pair, group))
 
     def summaries(self) -> list[Summary]:
         found = list(self._summaries.values())
         if self._passed_over:
-            rated = {(summary.system, identity(summary.text)) for summary in found}
+            rated = set(map(_key, found))
             found += [each for key, each in self._passed_over.items() if each.text and key not in rated]
         # A bare row is an empty summary, unless it is there to bring a text to the topic's other summaries.
         brought = set(self._beside_summaries)
@@ -130,10 +148,10 @@ class Draft:
         return sorted(found, key=lambda summary: summary.line)
 
     def topics(self) -> Iterator[Topic]:
-        if not self._pairs and not self.undecided:
-            yield _topic(self.id, self.texts, self.summaries(), self.group)
+        if not self._of_preferences:
+            yield _topic(self.id, self._texts, self.summaries(), self._group)
         # Each preference is a topic of its own, since summaries of different rows were never compared.
-        for number, (own, pair) in enumerate(self._pairs, 1):
+        for number, (own, pair, group) in enumerate(self._pairs, 1):
             given = {kind for kind, _ in own}
-            texts = own | {key: text for key, text in self.texts.items() if key[0] not in given}
-            yield _topic(f"{self.id}/{number}", texts, pair, self.group or self.id)
+            texts = own | {key: text for key, text in self._texts.items() if key[0] not in given}
+            yield _topic(f"{self.id}/{number}", texts, pair, group or self._group or self.id)

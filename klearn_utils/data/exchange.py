@@ -1,5 +1,6 @@
 """A corpus's texts out to a metric of the user's own, and its scores back in."""
 
+import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -16,17 +17,21 @@ from klearn_utils.data.choice import Choice, could_hold_scores
 from klearn_utils.data.corpus import Corpus, Summary, Topic
 from klearn_utils.data.headers import TEXTS, Headers, no_column, plain
 from klearn_utils.data.records import Table
-from klearn_utils.data.values import as_cell, as_text, identity, is_missing, is_number, is_unscored
+from klearn_utils.data.values import as_cell, as_text, identity, is_number, is_unscored
 
 Key = tuple[str, ...]
 
 _WRITERS: dict[str, Callable[[pd.DataFrame, Path], object]] = {
     ".csv": lambda table, path: path.write_text(to_csv(table), encoding="utf-8", newline=""),
-    ".jsonl": lambda table, path: table.to_json(path, lines=True, **_JSON),
-    ".json": lambda table, path: table.to_json(path, **_JSON),
+    ".jsonl": lambda table, path: path.write_text("".join(f"{row}\n" for row in _json(table)), "utf-8"),
     ".parquet": lambda table, path: table.to_parquet(path, index=False),
 }
-_JSON: dict[str, Any] = {"orient": "records", "force_ascii": False, "double_precision": 15}
+
+
+def _json(table: pd.DataFrame) -> Iterator[str]:
+    # pandas's own writer rounds, which would tie some scores.
+    rows = table.astype(object).where(table.notna(), None).to_dict("records")
+    return (json.dumps(row, ensure_ascii=False) for row in rows)
 
 
 def _named(topic: Topic) -> Iterator[tuple[str, Summary]]:
@@ -46,7 +51,7 @@ def export(corpus: Source, path: str | Path) -> None:
                 f"{name}_{number}" if number > 1 else name: text for number, text in enumerate(texts, 1)
             }
         own = [
-            {"system": system, "summary": summary.text, "score": summary.score, **summary.metrics}
+            {"system": system, "summary": summary.text, "score": summary.score}
             for system, summary in _named(topic)
         ]
         rows += [{"topic": topic.id, **row, **shared} for row in own or [{}]]
@@ -117,8 +122,9 @@ def _metric_rows(file: Table, choice: Choice) -> Iterator[tuple[int, tuple[str, 
             text = as_cell(row.get("summary"), "summary")
         except KLearnError as error:
             raise file.located(error, number) from None
-        if not all(map(is_missing, record.values())):
-            yield number, (topic, system, text), row["metrics"]
+        metrics = {name: value for name, value in row["metrics"].items() if value is not None}
+        if system or metrics:
+            yield number, (topic, system, text), metrics
     choice.check(file.name)
 
 

@@ -2,23 +2,25 @@
 
 import hashlib
 import re
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from klearn_utils._support.errors import KLearnError, some, warn
 from klearn_utils.data.choice import Choice
 from klearn_utils.data.corpus import Topic
-from klearn_utils.data.drafts import Draft
+from klearn_utils.data.drafts import Draft, Notes
 from klearn_utils.data.files import Records, Row, no_header, read_records
 from klearn_utils.data.headers import SIDES, Columns, Headers, plain
 from klearn_utils.data.values import as_cells, as_list, as_text, as_texts, identity, is_missing
 
-_OF_A_SUMMARY = ("system", "score", "annotator", "ratings")
+_NAMES = ("system", "annotator", "criterion")
+_OF_A_SUMMARY = (*_NAMES, "score", "ratings")
 
 
 class Table:
@@ -70,20 +72,28 @@ def read_topics(
         raise KLearnError(
             f"{table.name} has preferences, but no `{lacking[0]}` column. Map it with --columns."
         )
-    return (_whole_topics if _is_whole_topic(first, table.headers) else _gather_rows)(table, records, choice)
+    notes: Notes = defaultdict(list)
+    read = _whole_topics if _is_whole_topic(first, table.headers) else _gather_rows
+    yield from read(table, records, choice, notes)
+    for message, places in notes.items():
+        distinct = dict.fromkeys(places)
+        warn(message.format(f"{len(distinct):,} in {table.name} ({some(distinct, 5)})"))
 
 
 def _is_whole_topic(record: dict[Any, Any], headers: Headers) -> bool:
+    def holds_lists(field: str, plural: str) -> bool:
+        cells = {plain(key): value for key, value in record.items() if headers.field_of(key) == field}
+        return plural in cells or any(map(pd.api.types.is_list_like, cells.values()))
+
     fields = headers.rename(record)
-    if pd.api.types.is_list_like(fields.get("summary")):
-        return True
-    if isinstance(record, Row) or fields.keys() >= {"topic", "summary"} or fields.keys() >= set(SIDES):
-        return False
-    sources = {plain(key): value for key, value in record.items() if headers.field_of(key) == "document"}
-    return "documents" in sources or any(map(pd.api.types.is_list_like, sources.values()))
+    is_row = fields.keys() >= {"topic", "summary"} or fields.keys() >= set(SIDES)
+    has_summaries = holds_lists("summary", "summaries") and not isinstance(fields["summary"], str)
+    return not isinstance(record, Row) and (
+        has_summaries or (holds_lists("document", "documents") and not is_row)
+    )
 
 
-def _whole_topics(table: Table, records: Records, choice: Choice) -> Iterator[Topic]:
+def _whole_topics(table: Table, records: Records, choice: Choice, notes: Notes) -> Iterator[Topic]:
     seen: set[str] = set()
     for number, record in records:
         try:
@@ -93,8 +103,8 @@ def _whole_topics(table: Table, records: Records, choice: Choice) -> Iterator[To
             if name in seen:
                 raise KLearnError(f"the topic id {name!r} is used twice")
             seen.add(name)
-            draft = Draft(name, number)
-            for entry in _summary_records(record, as_list(fields.get("summary")), table.headers):
+            draft = Draft(name, number, notes)
+            for entry in _summary_records(record, fields.get("summary", []), table.headers):
                 own = {plain(key): value for key, value in entry.items()} | choice.fields(
                     entry, table.headers
                 )
@@ -115,24 +125,24 @@ def _whole_topics(table: Table, records: Records, choice: Choice) -> Iterator[To
     choice.check(table.name)
 
 
-def _summary_records(record: dict[Any, Any], summaries: list[Any], headers: Headers) -> list[dict[Any, Any]]:
+def _summary_records(record: dict[Any, Any], given: Any, headers: Headers) -> list[dict[Any, Any]]:
     """Each summary of a whole topic as a record, with its item of every list that runs parallel to them."""
+    summaries = [""] if is_missing(given) and "summaries" not in map(plain, record) else as_list(given)
     entries = [dict(entry) if isinstance(entry, dict) else {"text": entry} for entry in summaries]
+    bare = not all(isinstance(entry, dict) for entry in summaries)
     for key, value in record.items():
         singular = plain(key).removesuffix("s")
-        name = singular if singular in _OF_A_SUMMARY and not headers.field_of(key) else key
-        role, values = headers.field_of(name) or plain(name), as_list(value)
-        if role == "criterion" and len(values) == 1:
-            values *= len(entries)
-        if role in _OF_A_SUMMARY and values and len(values) != len(entries):
-            if all(isinstance(entry, dict) for entry in summaries):
-                continue  # these carry their own
-            raise KLearnError(f"`{key}` should list one value for each of the {len(entries)} summaries")
-        if len(values) == len(entries) and (
-            role in (*_OF_A_SUMMARY, "criterion") or not headers.field_of(name)
-        ):
+        role = headers.field_of(key) or (singular if singular in _OF_A_SUMMARY else plain(key))
+        of_a_summary = role in _OF_A_SUMMARY
+        is_list = isinstance(value, list | tuple | np.ndarray)
+        if (headers.field_of(key) and not of_a_summary) or not (is_list or bare or role == "criterion"):
+            continue
+        values = as_list(value) * (len(entries) if role in _NAMES and not is_list else 1)
+        if len(values) == len(entries):
             for entry, item in zip(entries, values, strict=True):
-                entry.setdefault(name, item)
+                entry.setdefault(role if of_a_summary and not headers.field_of(key) else key, item)
+        elif values and entries and (of_a_summary or role in headers.wanted):
+            raise KLearnError(f"`{key}` should list one value for each of the {len(entries)} summaries")
     return entries
 
 
@@ -152,28 +162,21 @@ def _keyed_rows(table: Table, records: Records, choice: Choice) -> Iterator[tupl
         yield number, key if name == "topic" else hashlib.sha1(key.encode()).digest(), row
 
 
-def _gather_rows(table: Table, records: Records, choice: Choice) -> Iterator[Topic]:
+def _gather_rows(table: Table, records: Records, choice: Choice, notes: Notes) -> Iterator[Topic]:
     # A topic's rows may lie anywhere, so a first pass finds where each one ends.
     last_row = {key: number for number, key, _ in _keyed_rows(table, records, choice)}
     choice.check(table.name)
     drafts: OrderedDict[str | bytes, Draft] = OrderedDict()
-    started, undecided = 0, []
+    started = 0
     for number, key, row in _keyed_rows(table, iter(table), choice):
         if key not in drafts:
             started += 1
-            drafts[key] = Draft(key if isinstance(key, str) else str(started), number)
+            drafts[key] = Draft(key if isinstance(key, str) else str(started), number, notes)
         blamed = number
         try:
             drafts[key].add_row(number, row)
             while drafts and last_row[oldest := next(iter(drafts))] <= number:
-                complete = drafts.pop(oldest)
-                blamed = complete.first_row
-                undecided += complete.undecided
-                yield from complete.topics()
+                blamed = drafts[oldest].first_row
+                yield from drafts.pop(oldest).topics()
         except KLearnError as error:
             raise table.located(error, blamed) from None
-    if undecided:
-        warn(
-            f"{table.name}: left out {len(undecided):,} of the preferences, for a blank side or identical sides "
-            f"({table.unit} {some(sorted(undecided))}). Give each two different summaries."
-        )

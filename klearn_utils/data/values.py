@@ -14,7 +14,8 @@ from klearn_utils._support.errors import KLearnError
 
 MAX_RECORD = 2**25  # characters in a line or a cell
 
-_NO_TEXT = {"NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL"}  # as R, Excel, pandas and SQL write a gap
+# How R, pandas, SQL and Excel write a gap.
+_NO_TEXT = {"NA", "N/A", "n/a", "<NA>", "NaN", "nan", "NULL", "#N/A", "#DIV/0!", "#NAME?", "#REF!", "#VALUE!"}
 _NO_SCORE = {*map(str.lower, _NO_TEXT), "none", "-", "–", "—"}
 _NUMBER = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?)\s*(%?)")
 _INFINITE = re.compile(r"[+-]?inf(inity)?")
