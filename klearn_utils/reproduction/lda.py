@@ -32,7 +32,9 @@ def wikipedia_passages() -> list[str]:
 @remembered
 def _fitted(matrix: Matrix, topics: int, seed: int, version: str) -> LatentDirichletAllocation:
     """`version` is scikit-learn's, since another cannot be trusted to unpickle the model."""
-    return LatentDirichletAllocation(topics, max_iter=20, random_state=seed).fit(matrix)
+    # The default tolerance spends most of the time on settling each passage to a thousandth of a word.
+    model = LatentDirichletAllocation(topics, max_iter=15, mean_change_tol=0.03, random_state=seed)
+    return model.fit(matrix)
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Topics:
     def train(cls, passages: Sequence[str], words: Words, topics: int = 40, seed: int = 0) -> "Topics":
         counts = count(Corpus("passages", [Topic("all", passages)]), words)
         commonest = by_unit(counts.word_totals())["word"]
-        vocabulary = commonest[~commonest.str.isdigit()].head(VOCABULARY)
+        vocabulary = commonest[~commonest.str.fullmatch(r"[0-9]+|[a-z]")].head(VOCABULARY)
         matrix = counts.encoded.matrix[:, counts.vocabulary.get_indexer(vocabulary.index)]
         return cls(words, vocabulary, _fitted(matrix, topics, seed, sklearn.__version__))
 

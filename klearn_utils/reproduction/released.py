@@ -1,26 +1,48 @@
 """What Peyrard and West released: priors fitted on the real TAC and domain data, and some results."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
+from klearn_utils.data.corpus import Corpus
 from klearn_utils.data.downloads import fetch
 from klearn_utils.model.frequencies import wikipedia
 from klearn_utils.model.prior import Prior, average
-from klearn_utils.text.units import Words
+from klearn_utils.text.counts import count
+from klearn_utils.text.units import Words, by_unit
 
 NEWS = ("CNN-DM", "X-Sum", "NYT", "LiveBlogs", "TAC2008", "TAC2009")
+# The authors stemmed before they removed stop words, so their priors hold "veri", "ani" and "doe".
+WITH_STOP_WORDS = Words(keep_stop_words=True)
+# Their Snowball release cut these common words shorter than ours does.
+OLDER_STEMS = {
+    "ad": "added",
+    "emerg": "emergency",
+    "intern": "international",
+    "organ": "organization",
+    "univers": "university",
+}
 
 
 def _read(name: str) -> Any:
     return json.loads(next(path for path in fetch("released") if path.name == name).read_bytes())
 
 
-def _prior(weights: dict[str, float]) -> Prior:
+def _prior(released: dict[str, float]) -> Prior:
     """A released prior has no `unseen`, so it gets its smallest weight; its stems get Wikipedia's words."""
-    words = wikipedia(Words())[0]["word"].reindex(list(weights)).dropna().to_dict()
-    return Prior.normalised(weights, min(weights.values()), method="released", words=words)
+    ours = {old: WITH_STOP_WORDS(word)[0] for old, word in OLDER_STEMS.items()}
+    weights = pd.Series(released).rename({old: new for old, new in ours.items() if new not in released})
+    listed = wikipedia(WITH_STOP_WORDS)[0]["word"].reindex(weights.index).dropna()
+    words = listed[listed.str.isalpha()].to_dict() | OLDER_STEMS
+    return Prior.normalised(weights, weights.min(), method="released", words=words)
+
+
+def spelled_as_in(corpus: Corpus, prior: Prior) -> Prior:
+    """The prior with a corpus's own word for each stem, since Wikipedia's list lacks many names in the news."""
+    words = by_unit(count(corpus, WITH_STOP_WORDS).word_totals())["word"].to_dict()
+    return replace(prior, words={**prior.words, **words, **OLDER_STEMS})
 
 
 def annotators() -> dict[str, Prior]:
