@@ -14,22 +14,24 @@ from klearn_utils._support.storage import write_text
 from klearn_utils._support.tables import printable
 from klearn_utils._support.templating import render
 from klearn_utils.data.catalog import Source, load_corpus
-from klearn_utils.data.corpus import Corpus, Summary, Topic
+from klearn_utils.data.corpus import Corpus, Summary
 from klearn_utils.model.importance import topic_distributions
 from klearn_utils.model.loading import prior_and_units
 from klearn_utils.model.prior import Prior
 from klearn_utils.model.scorer import Scorer
-from klearn_utils.model.scoring import oddities
-from klearn_utils.model.terms import score_texts, weighted_terms
-from klearn_utils.text.counts import count
-from klearn_utils.text.spelling import WORD
-from klearn_utils.text.units import Units
+from klearn_utils.model.scoring import oddities, rank_empty_last
+from klearn_utils.model.terms import weighted_terms
+from klearn_utils.text.counts import Counts, count
+from klearn_utils.text.spelling import word_edges
+from klearn_utils.text.units import Units, language_of
 
 MAX_WORDS = 2_000  # the summary is scored again without each one
 HELPS, HURTS = (0, 114, 178), (213, 94, 0)
 LEGEND = (
     "Blue words raise the score and underlined orange ones lower it, against the same summary without them."
 )
+
+Key = tuple[str, ...]  # the units of one piece of a text
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,7 @@ class Explanation:
 
 
 def explain(
-    corpus: Source,
+    corpus: Source | Counts,
     topic: str,
     prior: Prior | str = "uniform",
     *,
@@ -106,6 +108,8 @@ def explain(
     missed: int = 8,
 ) -> Explanation:
     """Explain a topic's summaries, best first; or its references, if it has no others."""
+    if isinstance(corpus, Counts):
+        corpus, units = corpus.corpus, count(corpus, units).units
     prior, units = prior_and_units(prior, units)
     chosen = load_corpus(corpus).topic(topic)
     summaries = chosen.summaries or [Summary(text, "reference") for text in chosen.references]
@@ -114,14 +118,37 @@ def explain(
     if not wanted:
         others = f" by {system!r}; it has {some(summary.system for summary in named)}" if named else ""
         raise KLearnError(f"Topic {topic!r} has no summary{others}.")
-    explained = [_explain(chosen, summary, prior, units, missed) for summary in wanted]
+    pieces = [_pieces(summary, units) for summary in wanted]
+    trials = [_without_each_unit(own) for own in pieces]
+    texts = [Summary(text) for own in trials for text in own.values()]
+    counts = count(Corpus("explained", [replace(chosen, references=(), summaries=texts)]), units)
+    terms, warnings = weighted_terms(counts, prior), oddities(counts)
+    scores = rank_empty_last(counts, terms.sum(axis=1).to_numpy())
+    source = counts.keep(np.zeros(len(texts), dtype=bool))
+    important = topic_distributions(source, 0, prior.prior if isinstance(prior, Scorer) else prior)["word"]
+    important = important[[any(map(str.isalpha, word)) for word in important]]
+
+    explained, row = [], 0
+    for summary, own, trial in zip(wanted, pieces, trials, strict=True):
+        without = zip(trial, scores[row:], strict=False)
+        effect = {key: float(scores[row] - other) for key, other in without if other > -np.inf}
+        explained.append(
+            Explained(
+                summary.system,
+                float(scores[row]),
+                {str(name): value for name, value in terms.iloc[row].items() if value},
+                [(piece, effect.get(key, 0.0)) for piece, key in own],
+                list(important.drop(list(chain(*trial)), errors="ignore")[:missed]),
+                warnings[row],
+            )
+        )
+        row += len(trial)
     return Explanation(topic, f"{prior.method} prior", sorted(explained, key=lambda each: -each.theta))
 
 
-def _explain(topic: Topic, summary: Summary, prior: Prior, units: Units, missed: int) -> Explained:
-    cuts = sorted(
-        {0, len(summary.text), *(edge for match in WORD.finditer(summary.text) for edge in match.span())}
-    )
+def _pieces(summary: Summary, units: Units) -> list[tuple[str, Key]]:
+    """The summary's words and what lies between them, each with its units."""
+    cuts = word_edges(summary.text, language_of(units))
     if len(cuts) > 2 * MAX_WORDS + 2:
         raise KLearnError(
             f"The summary by {summary.system!r} is past the limit of {MAX_WORDS:,} words to explain."
@@ -129,30 +156,15 @@ def _explain(topic: Topic, summary: Summary, prior: Prior, units: Units, missed:
     pieces = [summary.text[start:end] for start, end in pairwise(cuts)]
     encoded = units.encode(pieces)
     keys = [
-        tuple(encoded.vocabulary[row])
-        for row in np.split(encoded.matrix.indices, encoded.matrix.indptr[1:-1])
+        tuple(encoded.vocabulary[encoded.matrix.indices[start:end]])
+        for start, end in pairwise(encoded.matrix.indptr)
     ]
-    keys = keys[: len(pieces)]
-    distinct = list(dict.fromkeys(filter(None, keys)))
-    variants = [
-        "".join(piece for piece, key in zip(pieces, keys, strict=True) if key != gone) for gone in distinct
-    ]
-    trial = replace(topic, references=(), summaries=[Summary(text) for text in (summary.text, *variants)])
-    counts = count(Corpus("explained", [trial]), units)
-    scores = score_texts(counts, prior)
-    effect = {
-        key: float(scores[0] - other)
-        for key, other in zip(distinct, scores[1:], strict=True)
-        if other > -np.inf
+    return list(zip(pieces, keys, strict=True))
+
+
+def _without_each_unit(pieces: list[tuple[str, Key]]) -> dict[Key, str]:
+    """The whole text, under the empty key, and then the text less each of its units."""
+    return {
+        gone: "".join(" " if gone and key == gone else piece for piece, key in pieces)
+        for gone in dict.fromkeys([(), *(key for _, key in pieces)])
     }
-    known = prior.prior if isinstance(prior, Scorer) else prior
-    important = topic_distributions(counts, 0, known)["word"].drop(list(chain(*distinct)), errors="ignore")
-    terms = weighted_terms(counts, prior).iloc[0]
-    return Explained(
-        summary.system,
-        float(scores[0]),
-        terms[terms != 0].to_dict(),
-        [(piece, effect.get(key, 0.0)) for piece, key in zip(pieces, keys, strict=True)],
-        [word for word in important if not word.isdigit()][:missed],
-        oddities(counts)[0],
-    )
