@@ -1,3 +1,4 @@
+import tracemalloc
 from dataclasses import replace
 from itertools import product
 
@@ -18,7 +19,6 @@ from klearn_utils.methods import baselines
 from klearn_utils.model.scoring import theta
 from klearn_utils.text.sentences import centrality
 from klearn_utils.text.splitting import split_sentences
-from klearn_utils.text.units import Words
 
 SYSTEMS = [
     extraction.lead,
@@ -141,3 +141,12 @@ def test_moverscore_is_one_for_a_copy_and_ranks_a_paraphrase_above_a_stranger(mo
     )
     assert scores[1][0] == pytest.approx(1, abs=1e-5)
     assert list(scores[0]) == sorted(scores[0], reverse=True)
+
+
+def test_lexrank_holds_far_less_than_a_number_for_each_pair_of_sentences():
+    sentences = Words().encode([f"rain{n % 2} fell{n % 3}" for n in range(6000)]).matrix
+    tracemalloc.start()
+    central = centrality(sentences)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert central == pytest.approx(1 / 6000) and peak < 2 * 6000**2

@@ -1,8 +1,9 @@
 """What the library raises and warns with."""
 
-import math
 import warnings
 from collections.abc import Iterable
+
+LARGEST = 1e100  # of any setting: products and sums of such numbers do not overflow
 
 
 class KLearnError(ValueError):
@@ -29,5 +30,7 @@ def some(names: Iterable[object], most: int = 10) -> str:
 
 
 def require_at_least(name: str, value: float, least: float, *, strictly: bool = False) -> None:
-    if not math.isfinite(value) or value < least or (strictly and value == least):
+    if not abs(value) < LARGEST:
+        raise KLearnError(f"{name} must be a finite number below {LARGEST:g}, not {value}.")
+    if value < least or (strictly and value == least):
         raise KLearnError(f"{name} must be {'above' if strictly else 'at least'} {least:g}, not {value:g}.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Unpack
 
 import numpy as np
 from scipy import optimize, sparse
@@ -11,7 +12,7 @@ from klearn_utils.data.corpus import Corpus, Topic
 from klearn_utils.extraction.genetic import Objective, evolve
 from klearn_utils.model.loading import prior_and_units
 from klearn_utils.model.prior import Prior
-from klearn_utils.model.scoring import jensen_shannon, log_known, log_smoothed, score_settings
+from klearn_utils.model.scoring import Scoring, jensen_shannon, log_known, log_smoothed, score_settings
 from klearn_utils.text.counts import Counts, Matrix, count, distributions, sum_entries
 from klearn_utils.text.sentences import Sentences, bigram_weights, centrality
 from klearn_utils.text.units import Units, bigrams, word_count
@@ -60,7 +61,7 @@ class Pool:
         return [self.sentences.texts[row] for row in self.candidates[chosen]]
 
 
-def theta_objective(pool: Pool, prior: Prior | None = None, **scoring: float) -> Objective:
+def theta_objective(pool: Pool, prior: Prior | None = None, **scoring: Unpack[Scoring]) -> Objective:
     """Theta of every summary in a population at once."""
     prior = Prior.uniform(pool.counts.units.spec()) if prior is None else prior
     alpha, beta, delta = score_settings(prior, **scoring)
@@ -175,7 +176,7 @@ def summarize(
 ) -> list[str]:
     """The sentences, in source order, that the genetic optimiser finds best under theta.
 
-    Of an hpl_plus or hpl_embed prior only K is used: its learned terms are not safe to optimise against.
+    Of a scorer only K is used: its learned terms are not safe to optimise against.
     """
     require_at_least("words", words, 1)
     require_at_least("seed", seed, 0)
@@ -183,4 +184,4 @@ def summarize(
     pool = Pool.of(Topic("input", documents, background=background), units)
     if pool.lengths.min() > words:
         raise KLearnError(f"No sentence fits in {words} words; the shortest has {pool.lengths.min()}.")
-    return pool.lines(genetic_theta(pool, words, prior, seed))
+    return pool.lines(genetic_theta(pool, words, prior.only_k("summarize"), seed))

@@ -1,10 +1,12 @@
 """Scores that learn nothing. Each returns one value for each text, higher for better."""
 
+from typing import Unpack
+
 import numpy as np
 import pandas as pd
 
 from klearn_utils.model.prior import Prior
-from klearn_utils.model.scoring import DELTA, entropy, jensen_shannon, log_smoothed, theta
+from klearn_utils.model.scoring import DELTA, Scoring, entropy, jensen_shannon, log_smoothed, theta
 from klearn_utils.text.counts import (
     Counts,
     Matrix,
@@ -14,7 +16,8 @@ from klearn_utils.text.counts import (
     sum_rows,
     with_entries,
 )
-from klearn_utils.text.sentences import Sentences, bigram_weights, centrality, lexrank_idf, unit_rows
+from klearn_utils.text.sentences import Sentences, bigram_weights, centrality, cosines, lexrank_idf, unit_rows
+from klearn_utils.text.spelling import ENGLISH
 from klearn_utils.text.units import Words, bigrams, word_count
 
 # Edmundson drew his cue words from a corpus; these two short English lists are our own.
@@ -30,7 +33,7 @@ def length(counts: Counts) -> np.ndarray:
     return np.bincount(tokens.text, minlength=counts.encoded.matrix.shape[0])[counts.rows.index].astype(float)
 
 
-def uniform(counts: Counts, **scoring: float) -> np.ndarray:
+def uniform(counts: Counts, **scoring: Unpack[Scoring]) -> np.ndarray:
     """Theta with a uniform K, even where a topic has a background."""
     return theta(counts.without_backgrounds(), Prior.uniform(counts.units.spec()), **scoring)
 
@@ -82,9 +85,12 @@ def lexrank(counts: Counts) -> np.ndarray:
     texts, text_rows = counts.encode(own.texts), pd.Series(scores).groupby(counts.topic[own.owner]).indices
     for topic, rows in text_rows.items():
         sentences = sources[np.flatnonzero(source.owner == topic)]
-        idf = lexrank_idf(sentences)
-        cosine = (unit_rows(texts[rows], idf) @ unit_rows(sentences, idf).T).toarray().round(12)
-        scores[rows] = cosine.max(axis=1) * centrality(sentences)[cosine.argmax(axis=1)]
+        central, idf = centrality(sentences), lexrank_idf(sentences)
+        blocks = cosines(unit_rows(texts[rows], idf), unit_rows(sentences, idf))
+        rounded = (block.round(12) for block in blocks)
+        scores[rows] = np.concatenate(
+            [cosine.max(axis=1) * central[cosine.argmax(axis=1)] for cosine in rounded]
+        )
     sentences_of_text = np.bincount(own.owner, minlength=len(counts.rows))
     return np.bincount(own.owner, scores, len(counts.rows)) / np.maximum(sentences_of_text, 1)
 
@@ -117,7 +123,7 @@ def edmundson(counts: Counts) -> np.ndarray:
     for table in (key, by_topic(1.0 * (source.position == 0)), by_topic(1 / (1 + source.position))):
         covered = sum_entries(counts.texts, lookup(table, counts.texts, counts.topic))
         score += covered / np.maximum(table.sum(axis=1), 1e-12)[counts.topic]
-    if isinstance(counts.units, Words) and counts.units.language in ("english", "porter"):
+    if isinstance(counts.units, Words) and counts.units.language in ENGLISH:
         bonus, stigma = counts.encode([BONUS_WORDS, STIGMA_WORDS]).toarray() > 0
         score += distributions(counts.texts) @ (1.0 * bonus - stigma)
     return score

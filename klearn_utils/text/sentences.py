@@ -1,14 +1,20 @@
 """Texts as sentences, with the sentence graph of LexRank and the bigram weights of ICSI."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
+from scipy.sparse.linalg import LinearOperator, cg
 
+from klearn_utils._support.errors import KLearnError
 from klearn_utils.text.counts import Counts, Matrix, row_of_entries, sum_entries, sum_rows, with_entries
 from klearn_utils.text.splitting import split_sentences
 from klearn_utils.text.units import language_of
+
+MAX_LINKED = 50_000  # sentences in LexRank's graph, which takes a bit for each pair
+BLOCK = 2**20  # cosines held at a time
 
 
 @dataclass(frozen=True)
@@ -20,6 +26,11 @@ class Sentences:
 
     @classmethod
     def of(cls, owners: Iterable[Sequence[str]], language: str = "english") -> "Sentences":
+        return cls._of(tuple(map(tuple, owners)), language)
+
+    @classmethod
+    @lru_cache(maxsize=2)  # one baseline after another asks for the same sources and summaries
+    def _of(cls, owners: tuple[tuple[str, ...], ...], language: str) -> "Sentences":
         found = [
             (sentence, (owner, document, position))
             for owner, documents in enumerate(owners)
@@ -53,13 +64,30 @@ def unit_rows(sentences: Matrix, idf: np.ndarray) -> Matrix:
     )
 
 
+def cosines(first: Matrix, second: Matrix) -> Iterator[np.ndarray]:
+    """The products of two sets of unit rows, a few rows of the first at a time."""
+    columns, step = second.T.tocsr(), max(BLOCK // second.shape[0], 1)
+    for start in range(0, first.shape[0], step):
+        yield (first[start : start + step] @ columns).toarray()
+
+
 def centrality(sentences: Matrix, threshold: float = 0.1, damping: float = 0.15) -> np.ndarray:
     """LexRank: PageRank over the graph that links sentences whose cosine passes the threshold."""
+    size = sentences.shape[0]
+    if size > MAX_LINKED:
+        raise KLearnError(f"A source of {size:,} sentences is past lexrank's limit of {MAX_LINKED:,}.")
     vectors = unit_rows(sentences, lexrank_idf(sentences))
-    links = (vectors @ vectors.T > threshold).toarray().astype(float)
-    steps = links / np.maximum(links.sum(axis=0), 1)
-    size = len(links)
-    return np.linalg.solve(np.eye(size) - (1 - damping) * steps, np.full(size, damping / size))
+    links = [np.packbits(block > threshold, axis=1) for block in cosines(vectors, vectors)]
+
+    def over_neighbours(values: np.ndarray) -> np.ndarray:
+        return np.concatenate([np.unpackbits(block, axis=1, count=size) @ values for block in links])
+
+    # Scaled by the root of each degree, the system is symmetric, and conjugate gradients solve it in few steps.
+    root = np.sqrt(np.maximum(over_neighbours(np.ones(size)), 1))
+    system = LinearOperator(
+        (size, size), lambda x: x - (1 - damping) * over_neighbours(x / root) / root, dtype=float
+    )
+    return root * cg(system, damping / size / root, rtol=1e-13)[0]
 
 
 def bigram_weights(pairs: Matrix, sentences: Sentences, topics: int) -> Matrix:

@@ -113,7 +113,7 @@ class Words:
         chunks = pc.ascii_rtrim(split.flatten(), ".,'").dictionary_encode()
         found = [
             [chunk]
-            if chunk.isascii() and chunk.isalnum() and chunk.islower()
+            if chunk.isascii() and chunk.isalnum() and chunk == chunk.lower()
             else words_in(chunk, self.language)
             for chunk in chunks.dictionary.to_pylist()
         ]
