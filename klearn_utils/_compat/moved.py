@@ -10,7 +10,7 @@ MOVED = {
     "counts": "text.counts",
     "embeddings": "text.embeddings",
     "sentences": "text.sentences",
-    "units": "text.units",
+    "units": "text.units text.splitting text.spelling",
     "folds": "data.folds evaluation.overlap",
     "frequencies": "model.frequencies",
     "importance": "model.importance",

@@ -30,7 +30,9 @@ class Totals:
         counts = counts.references()
         pairs = np.bincount(counts.topic, minlength=len(counts.corpus))
         d, s = pairs @ distributions(counts.sources), distributions(counts.texts).sum(axis=0)
-        sums = pd.DataFrame({"d": d, "s": s, "n": counts.texts.sum(axis=0)}, counts.vocabulary.astype("string[pyarrow]"))[d + s > 0]
+        sums = pd.DataFrame(
+            {"d": d, "s": s, "n": counts.texts.sum(axis=0)}, counts.vocabulary.astype("string[pyarrow]")
+        )[d + s > 0]
         lacking = [topic.id for topic, number in zip(counts.corpus, pairs, strict=True) if not number]
         words = counts.select(counts.topic).word_totals() if pairs.any() else counts.word_totals().head(0)
         return cls(

@@ -17,6 +17,7 @@ NEGATIVES = 4
 
 def rated(counts: Counts, method: str) -> Counts:
     """The scored, non-empty texts of the topics where some are scored above others."""
+    counts.corpus.require_criterion()
     kept = counts.keep(np.isfinite(counts.human) & (counts.lengths > 0))
     distinct = kept.rows.groupby("topic")["human"].nunique()
     if not (distinct > 1).any():

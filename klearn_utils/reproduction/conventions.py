@@ -3,7 +3,8 @@
 For aiming at the published numbers. Nothing else in the library reads these switches.
 """
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -21,9 +22,19 @@ from klearn_utils.methods.apply import fit
 from klearn_utils.model.prior import Prior
 from klearn_utils.model.scoring import entropy, rank_empty_last
 from klearn_utils.text.counts import Counts, count, distributions, lookup, sum_entries
-from klearn_utils.text.units import Words
+from klearn_utils.text.units import Encoded, Words
 
 METHODS = ("js", "kl", "no_k", "uniform", "ms_u", "ms_d")
+
+
+class _Fragments(Words):
+    """Words cut at every mark, so that didn't and 1,200 are two each."""
+
+    def encode(self, texts: Sequence[str]) -> Encoded:
+        return super().encode([re.sub(r"[.,'’<&_-]", " ", text) for text in texts])
+
+    def spec(self) -> dict[str, Any]:
+        return super().spec() | {"fragments": True}
 
 
 @dataclass(frozen=True)
@@ -39,7 +50,13 @@ class Conventions:
     keep_stop_words: bool = True
     contiguous_folds: bool = True
     defined_gamma: bool = False  # the smallest S/D passes over any 0/0, as it would if no word had one
-    unclipped: bool = False  # once gamma is not the smallest, MS|D is Eq. 5 as printed, with gamma large enough
+    unclipped: bool = (
+        False  # once gamma is not the smallest, MS|D is Eq. 5 as printed, with gamma large enough
+    )
+    split_at_punctuation: bool = True
+
+    def units(self, language: str = "english") -> Words:
+        return (_Fragments if self.split_at_punctuation else Words)(language, self.keep_stop_words)
 
     def steps(self) -> dict[str, "Conventions"]:
         """These conventions, then each switch turned off in turn."""
@@ -58,6 +75,7 @@ def walk() -> dict[str, Conventions]:
         "the real references": {"best_rated_as_references": False},
         "γ keeps K positive: the paper's text": {"smallest_gamma": False, "unclipped": True},
         "shuffled folds": {"contiguous_folds": False},
+        "numbers and contractions kept whole": {"split_at_punctuation": False},
         "no stop words": {"keep_stop_words": False},
         "K smoothed": {"skip_words_not_in_k": False},
         "D smoothed": {"skip_words_not_in_source": False},
@@ -111,7 +129,7 @@ def evaluate_released(
     conventions, methods = conventions or Conventions(), list(methods)
     if unknown := [name for name in methods if name not in METHODS]:
         raise KLearnError(f"The released conventions cover {', '.join(METHODS)}, not {some(unknown)}.")
-    counts = count(corpus, Words(language, conventions.keep_stop_words))
+    counts = count(corpus, conventions.units(language))
     corpus = counts.corpus
     if not corpus.has_scores:
         raise KLearnError(f"Evaluation needs human scores, and {corpus.name} has none.")

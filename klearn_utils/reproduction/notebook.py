@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from klearn_utils._support.errors import KLearnError
+from klearn_utils.data.folds import topic_folds
 from klearn_utils.evaluation.cross_validation import Evaluation, cross_validate
 from klearn_utils.reproduction.artifacts import Artifacts
 from klearn_utils.reproduction.display import say, show_warnings_as_notes
@@ -67,9 +69,24 @@ class Study:
             counts=whole,
             scores=pd.concat([part.scores for part in parts]).set_axis(whole.rows.index),
             taus=pd.concat([part.taus for part in parts]).set_axis([topic.id for topic in whole.corpus]),
+            priors={
+                method: [each for part in parts for each in part.priors[method]] for method in parts[0].priors
+            },
         )
+
+    def test_topics(self, name: str, folds: int, seed: int) -> list[np.ndarray]:
+        """For each of a method's priors in `cross_validate`, the positions of the topics that it scored."""
+        parts = [self.counts(part).corpus for part in self.suite.parts(name)]
+        starts = np.cumsum([0, *map(len, parts)])
+        return [
+            start + test
+            for start, part in zip(starts, parts, strict=False)
+            for _, test in topic_folds(part, folds, seed)
+        ]
 
 
 def _evaluated(counts: Counts, methods: list[str], options: dict[str, Any]) -> Evaluation:
-    """Without the counts and priors, which would fill the cache."""
-    return replace(cross_validate(counts, methods, **options), counts=counts.select([0]), priors={})
+    """Without the counts, and with no more of each prior than its weights, or the cache would fill."""
+    result = cross_validate(counts, methods, **options)
+    priors = {name: [replace(each, words={}, counts={}) for each in of] for name, of in result.priors.items()}
+    return replace(result, counts=counts.select([0]), priors=priors)

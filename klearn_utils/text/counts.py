@@ -11,6 +11,7 @@ from scipy import sparse
 from klearn_utils._support.errors import KLearnError, some
 from klearn_utils.data.catalog import Source, load_corpus
 from klearn_utils.data.corpus import Corpus, Topic
+from klearn_utils.text.languages import warn_of_another_language
 from klearn_utils.text.units import Encoded, Units, Words, tally
 
 Matrix: TypeAlias = sparse.csr_array
@@ -171,6 +172,7 @@ def count(source: Source | Counts, units: Units | None = None) -> Counts:
     documents = [text for topic in corpus for text in topic.documents]
     background = [text for topic in corpus for text in topic.background]
     encoded = units.encode([*rows["text"], *documents, *background])
+    warn_of_another_language(encoded, units)
 
     def owners(sizes: list[int], start: int) -> pd.Series:
         return pd.Series(np.repeat(np.arange(len(corpus)), sizes), start + np.arange(sum(sizes)))
