@@ -16,20 +16,6 @@ from klearn_utils.text.splitting import split_sentences
 from klearn_utils.text.units import language_of
 
 
-def shuffled_k(prior: Prior, seed: int = 0) -> Prior:
-    """The same weights on the wrong words."""
-    weights = prior.weights.sample(frac=1, random_state=seed).set_axis(prior.weights.index)
-    return replace(prior, weights=weights)
-
-
-def shuffled_ratings(counts: Counts, seed: int = 0) -> Counts:
-    """Each topic's human scores on the wrong summaries."""
-    rated = counts.rows["human"].dropna().groupby(counts.rows["topic"])
-    return counts.with_human(
-        rated.transform(np.random.default_rng(seed).permutation).reindex(counts.rows.index)
-    )
-
-
 def held_out_scores(
     counts: Counts, tests: Sequence[np.ndarray], priors: Sequence[Prior], topic: np.ndarray | None = None
 ) -> np.ndarray:
