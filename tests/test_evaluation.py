@@ -16,7 +16,8 @@ from klearn_utils import (
     load_corpus,
 )
 from klearn_utils.data.folds import topic_folds
-from klearn_utils.evaluation.cross_validation import reference_ranks, topic_taus
+from klearn_utils.evaluation.cross_validation import topic_taus
+from klearn_utils.evaluation.results import reference_ranks
 from klearn_utils.evaluation.statistics import holm
 from klearn_utils.methods.registry import METHODS
 from klearn_utils.reproduction.conventions import Conventions, evaluate_released, smallest_gamma_k

@@ -1,43 +1,40 @@
-"""Agreement with human scores: Kendall's tau-b within each topic, on held-out topics."""
+"""Agreement with human scores, on held-out topics: the paper's Table 1."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from itertools import combinations
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 from tqdm import tqdm
 
 from klearn_utils import __version__
 from klearn_utils._support.errors import KLearnError, require_at_least, some, warn
-from klearn_utils.data.catalog import Source
+from klearn_utils.data.catalog import Source, load_corpus
+from klearn_utils.data.exchange import with_metrics
 from klearn_utils.data.folds import topic_folds
-from klearn_utils.evaluation.statistics import Estimate, holm, mean_interval, paired_test
-from klearn_utils.methods.registry import BASELINES, METHODS, TABLE_1, Method, choose
+from klearn_utils.data.headers import listed
+from klearn_utils.evaluation.correlation import COEFFICIENTS, DECIMALS, correlations, kendall
+from klearn_utils.evaluation.levels import LEVELS, require_systems
+from klearn_utils.evaluation.results import Evaluation, compared
+from klearn_utils.methods.baselines import length
+from klearn_utils.methods.registry import METHODS, TABLE_1, Method, choose
 from klearn_utils.model.prior import Prior, describe_units
 from klearn_utils.model.scoring import oddities, rank_empty_last, warn_of_oddities
 from klearn_utils.model.terms import score_texts
 from klearn_utils.text.counts import Counts, count
 from klearn_utils.text.units import Units
 
-DECIMALS = 10  # scores that differ only by rounding error are ties
-STATISTIC = "mean per-topic Kendall tau-b"
 
-
-def topic_taus(counts: Counts, scores: np.ndarray) -> pd.Series:
-    """Tau-b in each topic: NaN where people gave all one score, and 0 where only the method did."""
-    human, scores = counts.human, np.round(scores, DECIMALS)
-    taus = np.full(len(counts.corpus), np.nan)
-    for topic, rows in counts.rows.groupby("topic").indices.items():
-        rows = rows[np.isfinite(human[rows])]
-        if len(set(human[rows])) > 1:
-            varied = len(set(scores[rows])) > 1
-            taus[topic] = (
-                stats.kendalltau(scores[rows], human[rows], method="auto").statistic if varied else 0
-            )
+def _by_topic(counts: Counts, scores: np.ndarray, coefficient: str) -> pd.Series:
+    taus = correlations(scores, counts.human, counts.topic, len(counts.corpus), coefficient)
     return pd.Series(taus, [topic.id for topic in counts.corpus])
+
+
+def topic_taus(counts: Counts, scores: np.ndarray, coefficient: str = "kendall") -> pd.Series:
+    """Tau-b in each topic: NaN where people gave all one score, and 0 where only the method did."""
+    return _by_topic(counts, np.round(np.asarray(scores, dtype=float), DECIMALS), coefficient)
 
 
 def prior_taus(counts: Counts, prior: Prior) -> pd.Series:
@@ -45,82 +42,27 @@ def prior_taus(counts: Counts, prior: Prior) -> pd.Series:
     return topic_taus(counts, score_texts(counts, prior))
 
 
-def reference_ranks(counts: Counts, scores: np.ndarray) -> pd.Series:
-    """The mean rank, from 1, of each topic's references among its summaries and references."""
-    ranks = pd.Series(np.round(scores, DECIMALS)).groupby(counts.topic).rank(ascending=False)
-    chosen = counts.rows["is_reference"].to_numpy() & np.isin(
-        counts.topic, counts.topic[counts.rows["is_summary"]]
-    )
-    means = ranks[chosen].groupby(counts.topic[chosen]).mean().reindex(range(len(counts.corpus)))
-    return means.set_axis([topic.id for topic in counts.corpus])
-
-
-@dataclass(frozen=True, repr=False)
-class Evaluation:
-    """Held-out scores of every text under each method, and what follows from them."""
-
-    counts: Counts
-    scores: pd.DataFrame  # texts by methods
-    taus: pd.DataFrame  # topics by methods
-    signature: str
-    seed: int = 0
-    priors: Mapping[str, list[Prior]] = field(default_factory=dict)  # one a fold
-    first_rank: int = 1
-
-    def difference(self, method: str, other: str) -> Estimate:
-        return mean_interval(self.taus[method] - self.taus[other], self.seed)
-
-    @property
-    def best_baseline(self) -> str | None:
-        present = [name for name in self.taus if name in BASELINES]
-        return self.taus[present].mean().round(DECIMALS).idxmax() if present else None
-
-    def table(self) -> pd.DataFrame:
-        """A row a method. `gain` and `p` compare it with the best baseline; Holm corrects over the rows."""
-        best, rows = self.best_baseline, []
-        for name, taus in self.taus.items():
-            tau, low, high = mean_interval(taus, self.seed)
-            row = {"method": name, "tau": tau, "tau_low": low, "tau_high": high}
-            row["mr"] = (
-                reference_ranks(self.counts, self.scores[name].to_numpy()).mean() + self.first_rank - 1
-            )
-            row |= {"topics": taus.count(), "of_topics": len(taus), "best_baseline": best}
-            comparable = best not in (None, name) and not METHODS[name].sees_test_topics
-            gains = taus - (self.taus[best] if comparable else np.nan)
-            rows.append(row | {"gain": gains.mean(), "p": paired_test(gains)[0]})
-        table = pd.DataFrame(rows)
-        training_fit = [METHODS[name].sees_test_topics for name in table["method"]]
-        return table.assign(
-            p_holm=holm(table["p"]),
-            fit=np.where(training_fit, "training fit", "held out"),
-            statistic=STATISTIC,
-            corpus=self.counts.corpus.name,
-            signature=self.signature,
-        )
-
-    def pairs(self) -> pd.DataFrame:
-        """Every pair of methods: the difference in tau, its test, and what the corpus could detect."""
-        rows = [
-            (
-                first,
-                second,
-                *self.difference(first, second),
-                *paired_test(self.taus[first] - self.taus[second]),
-            )
-            for second, first in combinations(self.taus, 2)
-        ]
-        table = pd.DataFrame(rows, columns=["method", "other", *Estimate._fields, "p", "detectable"])
-        return table.assign(p_holm=holm(table["p"]), corpus=self.counts.corpus.name)
-
-    def __repr__(self) -> str:
-        return f"{self.table().iloc[:, :6].round(3).to_string(index=False)}\n{self.signature}"
+def equal_length_taus(counts: Counts, scores: np.ndarray, tolerance: float = 0.1) -> pd.Series:
+    """`topic_taus` over only the pairs whose numbers of words differ by at most this share of the larger."""
+    scores, human, words = np.round(np.asarray(scores, dtype=float), DECIMALS), counts.human, length(counts)
+    taus = np.full(len(counts.corpus), np.nan)
+    for topic, rows in counts.rows.groupby("topic").indices.items():
+        rows = rows[np.isfinite(human[rows]) & ~np.isnan(scores[rows])]
+        alike = abs(words[rows, None] - words[rows]) <= tolerance * np.maximum(words[rows, None], words[rows])
+        taus[topic] = kendall(scores[None, rows], human[None, rows], alike)[0]
+    return pd.Series(taus, [topic.id for topic in counts.corpus])
 
 
 def _held_out(
     counts: Counts, method: Method, folds: int, seed: int, settings: dict[str, Any]
 ) -> tuple[np.ndarray, list[Prior]]:
     if not method.learns_from:
-        return rank_empty_last(counts, method.function(counts, **settings)), []
+        scores = np.asarray(method.function(counts, **settings), dtype=float)
+        if scores.shape != (len(counts.rows),):
+            raise KLearnError(
+                f"{method.label} must return one score for each of the {len(counts.rows)} texts."
+            )
+        return scores if method.uses_references else rank_empty_last(counts, scores), []
     everything = np.arange(len(counts.corpus))
     splits = (
         [(everything, everything)] if method.sees_test_topics else topic_folds(counts.corpus, folds, seed)
@@ -132,6 +74,77 @@ def _held_out(
     return scores, priors
 
 
+def _counts_and_metrics(
+    source: Source | Counts,
+    units: Units | None,
+    criterion: str | None,
+    names: Sequence[str],
+    file: str | Path | pd.DataFrame | None,
+) -> tuple[Counts, Sequence[str]]:
+    given = source.corpus if isinstance(source, Counts) else source
+    corpus = load_corpus(given, criterion=criterion, metrics=names if file is None else ())
+    corpus.require_criterion()
+    if file is not None:
+        corpus = with_metrics(corpus, file, names)
+        names = names or corpus.metrics
+    return count(replace(source, corpus=corpus) if isinstance(source, Counts) else corpus, units), names
+
+
+def _metric(counts: Counts, name: str) -> np.ndarray:
+    topics = counts.corpus.topics
+    return np.array(
+        [
+            topics[topic].summaries[place].metrics.get(name, np.nan) if place >= 0 else np.nan
+            for topic, place in zip(counts.topic, counts.rows["place"], strict=True)
+        ],
+        dtype=float,
+    )
+
+
+def _table_1(counts: Counts) -> list[str]:
+    able = [method for method in TABLE_1 if METHODS[method].has_data_in(counts.corpus)]
+    if lacking := [method for method in TABLE_1 if method not in able]:
+        warn(f"{counts.corpus.name} has no references, so these are left out: {some(lacking)}.")
+    return able
+
+
+def _require_ranking(counts: Counts) -> None:
+    if counts.ranks_anything:
+        return
+    name, ids = counts.corpus.name, some(topic.id for topic in counts.corpus)
+    advice = "If their column has another name, map it with --columns score=NAME."
+    if counts.corpus.has_scores:
+        advice = "Each topic has one scored summary, or gives all of them one score."
+    raise KLearnError(
+        f"Evaluation needs human scores that differ within a topic; {name} has none ({ids}). {advice}"
+    )
+
+
+def _account_for_gaps(counts: Counts, scores: pd.DataFrame) -> None:
+    """A summary that one method cannot score is left out for all."""
+    kept, rated = compared(counts, scores), np.isfinite(counts.human)
+    if (lost := rated & ~kept).any():
+        lacking = some(scores.columns[scores[lost].isna().any()])
+        if not counts.keep(kept).ranks_anything:
+            raise KLearnError(f"Too few rated summaries have a score from {lacking} to compare anything.")
+        topics, rows = counts.corpus.topics, counts.rows[lost]
+        names = (f"{topics[i].id}/{system}" for i, system in zip(rows["topic"], rows["system"], strict=True))
+        warn(
+            f"{lost.sum():,} of {rated.sum():,} rated summaries lack a score from {lacking}, and are left out "
+            f"for every method. As topic/system: {some(names, 5)}."
+        )
+    if len(constant := scores.columns[scores[kept].nunique() == 1]):
+        warn(f"These give every summary the same score, which counts as no correlation: {some(constant)}.")
+
+
+def _signature(counts: Counts, settings: dict[str, Any], priors: Mapping[str, list[Prior]]) -> str:
+    for first, *_ in filter(None, priors.values()):
+        if "frequencies" in first.settings:  # what `auto` came to
+            settings["frequencies"] = first.settings["frequencies"]
+    recorded = (f"{name}:{value}" for name, value in settings.items())
+    return "|".join([f"klearn {__version__}", describe_units(counts.units.spec()), *recorded])
+
+
 def cross_validate(
     corpus: Source | Counts,
     methods: Iterable[str] | str | None = None,
@@ -139,49 +152,56 @@ def cross_validate(
     folds: int = 4,
     seed: int = 0,
     units: Units | None = None,
+    metrics: Iterable[str] | str | None = None,
+    metrics_file: str | Path | pd.DataFrame | None = None,
+    criterion: str | None = None,
+    level: str = "topic",
+    coefficient: str = "kendall",
     **settings: Any,
 ) -> Evaluation:
-    """Score each topic with priors fitted on the other folds. Each setting goes to the methods that take it."""
+    """Score each topic with priors fitted on the other folds. Each setting goes to the methods that take it.
+
+    `metrics` names columns of the corpus, or of `metrics_file`, that hold the user's own scores.
+    With neither these nor `methods`, the methods are those of Table 1.
+    """
     require_at_least("folds", folds, 2)
     require_at_least("seed", seed, 0)
-    counts = count(corpus, units)
-    name, ids = counts.corpus.name, np.array([topic.id for topic in counts.corpus], dtype=object)
-    if methods is None:
-        methods = [method for method in TABLE_1 if METHODS[method].has_data_in(counts.corpus)]
-        if counts.corpus.has_scores and len(methods) < len(TABLE_1):
-            warn(
-                f"{name} has no references, so these are left out: {some(m for m in TABLE_1 if m not in methods)}."
-            )
-    chosen = choose(methods, settings)
-    if not counts.ranks_anything:
-        raise KLearnError(
-            f"Evaluation needs human scores that differ within a topic; {name} has none ({some(ids)}). "
-            "If their column has another name, map it with --columns score=NAME."
-        )
-    summaries = counts.summaries()
-    warn_of_oddities(ids[summaries.topic], summaries.rows["system"], oddities(summaries), name)
+    for name, value, choices in (("level", level, LEVELS), ("coefficient", coefficient, COEFFICIENTS)):
+        if value not in choices:
+            raise KLearnError(f"No {name} {value!r}. Choose from {', '.join(choices)}.")
+    counts, columns = _counts_and_metrics(corpus, units, criterion, listed(metrics), metrics_file)
+    _require_ranking(counts)
+    name, summaries = counts.corpus.name, counts.summaries()
+    if level == "system":
+        require_systems(counts.corpus)
+    if methods or not columns:
+        chosen = choose(_table_1(counts) if methods is None else methods, settings)
+        ids = np.array([topic.id for topic in counts.corpus], dtype=object)
+        warn_of_oddities(ids[summaries.topic], summaries.rows["system"], oddities(summaries), name)
+    elif settings:
+        raise KLearnError(f"{some(settings)} does not apply to {some(columns)}.")
+    else:
+        chosen = {}
 
-    scores, priors = {}, {}
+    held_out, priors = {}, {}
     for key, method in tqdm(chosen.items(), desc=name, unit=" methods", leave=False, delay=1, disable=None):
         accepted = method.accepted({**settings, "seed": seed})
-        scores[key], priors[key] = _held_out(counts, method, folds, seed, accepted)
-    taus = pd.DataFrame({key: topic_taus(counts, values) for key, values in scores.items()})
-    recorded = {"folds": folds, "seed": seed, **settings}
-    for first, *_ in filter(None, priors.values()):
-        if "frequencies" in first.settings:  # what `auto` came to
-            recorded["frequencies"] = first.settings["frequencies"]
-    signature = "|".join(
-        [
-            f"klearn {__version__}",
-            describe_units(counts.units.spec()),
-            *(f"{k}:{v}" for k, v in recorded.items()),
-        ]
+        held_out[key], priors[key] = _held_out(counts, method, folds, seed, accepted)
+    own = {f"{key} (yours)" if key in chosen else key: _metric(counts, key) for key in columns}
+    scores = pd.DataFrame(held_out | own, counts.rows.index)
+    _account_for_gaps(counts, scores)
+    # A user's numbers are taken as they are: a metric may well live below our rounding error.
+    shared = scores.round(dict.fromkeys(chosen, DECIMALS)).mul(
+        np.where(compared(counts, scores), 1, np.nan), axis=0
     )
-    return Evaluation(counts, pd.DataFrame(scores, counts.rows.index), taus, signature, seed, priors)
+    taus = pd.DataFrame({key: _by_topic(counts, shared[key].to_numpy(), coefficient) for key in shared})
+    recorded = {"folds": folds, "seed": seed, **settings} | ({"criterion": criterion} if criterion else {})
+    signature = _signature(counts, recorded, priors)
+    return Evaluation(counts, scores, taus, signature, seed, priors, 1, level, coefficient, tuple(own))
 
 
 def evaluate(
     corpus: Source | Counts, methods: Iterable[str] | str | None = None, **options: Any
 ) -> pd.DataFrame:
-    """`cross_validate`, as a table with a row a method. By default the methods are those of Table 1."""
+    """`cross_validate`, as a table with a row for each method and metric."""
     return cross_validate(corpus, methods, **options).table()

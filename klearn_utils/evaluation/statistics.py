@@ -21,16 +21,27 @@ class Estimate(NamedTuple):
         return f"{self.estimate:.3f} [{self.low:.3f}, {self.high:.3f}]"
 
 
-def mean_interval(values: ArrayLike, seed: int = 0) -> Estimate:
-    """The mean of the values that are not NaN. Fewer than two give no interval."""
+def _by_group(values: ArrayLike, groups: ArrayLike | None) -> tuple[np.ndarray, np.ndarray]:
+    """The sum and the number of each group's values that are not NaN. By default each is a group."""
     sample = np.asarray(values, dtype=float)
-    sample = sample[~np.isnan(sample)]
-    if len(sample) < 2:
-        return Estimate(float(sample[0]) if len(sample) else np.nan, np.nan, np.nan)
+    present = ~np.isnan(sample)
+    group = np.arange(present.sum()) if groups is None else pd.factorize(np.asarray(groups)[present])[0]
+    return np.bincount(group, sample[present]), np.bincount(group)
+
+
+def mean_interval(values: ArrayLike, seed: int = 0, groups: ArrayLike | None = None) -> Estimate:
+    """The mean of the values that are not NaN, resampling whole `groups`. Fewer than two give no interval."""
+
+    def mean(sums: np.ndarray, sizes: np.ndarray, axis: int = -1) -> np.ndarray:
+        return sums.sum(axis) / sizes.sum(axis)
+
+    sums, sizes = _by_group(values, groups)
+    if len(sums) < 2:
+        return Estimate(float(mean(sums, sizes)) if len(sums) else np.nan, np.nan, np.nan)
     result = stats.bootstrap(
-        (sample,), np.mean, n_resamples=RESAMPLES, batch=200, method="percentile", rng=seed
+        (sums, sizes), mean, paired=True, n_resamples=RESAMPLES, batch=200, method="percentile", rng=seed
     )
-    return Estimate(float(sample.mean()), *map(float, result.confidence_interval))
+    return Estimate(float(mean(sums, sizes)), *map(float, result.confidence_interval))
 
 
 def spread(values: ArrayLike) -> Estimate:
@@ -69,15 +80,20 @@ def spearman_interval(first: ArrayLike, second: ArrayLike, seed: int = 0) -> Est
     )
 
 
-def paired_test(differences: pd.Series) -> tuple[float, float]:
-    """The paired t-test's p, and the smallest mean difference it would detect (level 0.05, power 0.8)."""
-    sample = differences.dropna()
-    if len(sample) < 2:
+def paired_test(differences: pd.Series, groups: ArrayLike | None = None) -> tuple[float, float]:
+    """The paired t-test's p, and the smallest mean difference it would detect (level 0.05, power 0.8).
+
+    With `groups`, the standard error is cluster-robust, and the degrees of freedom count groups.
+    """
+    sums, sizes = _by_group(differences, groups)
+    if (freedom := len(sums) - 1) < 1:
         return np.nan, np.nan
-    if sample.std() < 1e-12:
-        return float(abs(sample.mean()) < 1e-12), 0.0
-    detectable = sample.sem() * stats.t.ppf([0.975, 0.8], len(sample) - 1).sum()
-    return float(stats.ttest_1samp(sample, 0).pvalue), float(detectable)
+    mean = sums.sum() / sizes.sum()
+    error = np.sqrt(((sums - mean * sizes) ** 2).sum() * len(sums) / freedom) / sizes.sum()
+    if error < 1e-12:
+        return float(abs(mean) < 1e-12), 0.0
+    detectable = error * stats.t.ppf([0.975, 0.8], freedom).sum()
+    return float(2 * stats.t.sf(abs(mean) / error, freedom)), float(detectable)
 
 
 def holm(p_values: pd.Series) -> pd.Series:

@@ -41,6 +41,15 @@ class Method:
     target: str | Callable[..., Any]  # "module.function" keeps torch unimported until it is needed
     learns_from: str | None = None  # "sources", "references" or "scores"; None for a baseline
     sees_test_topics: bool = False
+    uses_references: bool = False  # to score a summary, as ROUGE does
+
+    @property
+    def kind(self) -> str:
+        if self.sees_test_topics:
+            return "training fit"
+        if self.uses_references:
+            return "uses references"
+        return f"learned from {self.learns_from}" if self.learns_from else "untrained"
 
     @property
     def function(self) -> Callable[..., Any]:
@@ -69,9 +78,9 @@ class Method:
         return own
 
     def has_data_in(self, corpus: Corpus) -> bool:
-        return {"references": corpus.has_references, "scores": corpus.has_scores}.get(
-            self.learns_from or "", True
-        )
+        if self.uses_references or self.learns_from == "references":
+            return corpus.has_references
+        return self.learns_from != "scores" or corpus.has_scores
 
 
 METHODS = {
@@ -87,7 +96,7 @@ METHODS = {
     "pm": Method("PM", "learners.gradient.pm", "references"),
     "hreg": Method("HREG", "learners.gradient.hreg", "scores"),
     "hpl": Method("HPL", "learners.gradient.hpl", "scores"),
-    "optimal": Method("Optimal (training fit)", "learners.gradient.hpl", "scores", sees_test_topics=True),
+    "optimal": Method("Optimal (training fit)", "learners.gradient.optimal", "scores", sees_test_topics=True),
     "edmundson": Method("Edmundson", "methods.baselines.edmundson"),
     "kl_back": Method("KL to background", "methods.baselines.kl_back"),
     "js_back": Method("JS to background", "methods.baselines.js_back"),
@@ -96,6 +105,8 @@ METHODS = {
     "informativeness": Method("Informativeness", "model.importance.informativeness"),
     "importance": Method("Importance", "model.importance.importance"),
     "no_k": Method("No K (beta = 0)", "methods.baselines.no_k"),
+    "rouge1": Method("ROUGE-1", "methods.rouge.rouge1", uses_references=True),
+    "rouge2": Method("ROUGE-2", "methods.rouge.rouge2", uses_references=True),
     "hpl_plus": Method("HPL+", "learners.plus.hpl_plus", "scores"),
     "hpl_embed": Method("HPL+ embeddings", "learners.plus.hpl_embed", "scores"),
 }
@@ -103,15 +114,22 @@ METHODS = {
 BASELINES = ("length", "lexrank", "icsi", "kl", "js", "uniform", "idf")
 LEARNERS = ("ms_u", "ms_d", "pm", "hreg", "hpl")
 TABLE_1 = (*BASELINES, *LEARNERS, "optimal")
+METRIC = "your metric"
 
 
 def label(name: str) -> str:
     return METHODS[name].label if name in METHODS else name
 
 
+def kind(name: str) -> str:
+    """What a table or a figure says of a method. A name that is not here is a column of the user's."""
+    return "baseline" if name in BASELINES else METHODS[name].kind if name in METHODS else METRIC
+
+
 def choose(names: Iterable[str] | str, settings: Mapping[str, Any]) -> dict[str, Method]:
     """The named methods, once it is clear that each setting would change at least one of them."""
     listed = names.lower().replace(",", " ").split() if isinstance(names, str) else list(names)
+    listed = [each for name in listed for each in (TABLE_1 if name == "table1" else [name])]
     if not listed or not set(listed) <= set(METHODS):
         unknown = some(name for name in listed if name not in METHODS) or "was named"
         raise KLearnError(f"No method {unknown}. Choose from {', '.join(METHODS)}.")

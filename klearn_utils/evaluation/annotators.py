@@ -1,0 +1,154 @@
+"""Whose knowledge? A prior for each annotator, how far they agree, and whether their names matter."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from tqdm import tqdm
+
+from klearn_utils._support.errors import KLearnError, require_at_least, some, warn
+from klearn_utils.data.catalog import Source
+from klearn_utils.data.folds import fold_groups
+from klearn_utils.evaluation.comparison import prior_divergences
+from klearn_utils.evaluation.correlation import DECIMALS, correlations
+from klearn_utils.evaluation.statistics import Estimate, mean_interval
+from klearn_utils.methods.registry import METHODS, choose
+from klearn_utils.model.prior import Prior
+from klearn_utils.text.counts import Counts, count
+from klearn_utils.text.units import Units
+
+
+def ratings(counts: Counts) -> pd.DataFrame:
+    """Texts by annotators, NaN where one did not rate."""
+    given = [dict(each) for each in counts.rows["ratings"]]
+    return pd.DataFrame(given, counts.rows.index, counts.corpus.annotators, dtype=float)
+
+
+def _taus(counts: Counts, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return correlations(first, second, counts.topic, len(counts.corpus))
+
+
+def _pair_taus(counts: Counts) -> pd.DataFrame:
+    """Topics by pairs of annotators; NaN unless both ranked the summaries that they share."""
+    table = ratings(counts)
+    shared = table.notna().T.astype(float) @ table.notna()
+    pairs = [pair for pair in combinations(table, 2) if shared.loc[pair] > 1]
+    taus = np.full((len(counts.corpus), len(pairs)), np.nan)
+    for column, pair in enumerate(pairs):
+        first, second = table[list(pair)].to_numpy().T
+        taus[:, column] = (_taus(counts, first, second) + _taus(counts, second, first)) / 2
+    names = pd.MultiIndex.from_tuples(pairs, names=["first", "second"])
+    return pd.DataFrame(taus, columns=names).dropna(axis=1, how="all")
+
+
+def agreement(counts: Counts) -> pd.DataFrame:
+    """Mean per-topic tau, for each pair of annotators who ranked the same summaries."""
+    taus = _pair_taus(counts)
+    return pd.DataFrame({"tau": taus.mean(), "topics": taus.count()}).reset_index()
+
+
+def against_the_rest(counts: Counts) -> pd.Series:
+    """In each topic, one annotator's tau against the mean of the others, averaged over annotators."""
+    table = ratings(counts)
+    others = (table.rsub(table.sum(axis=1), axis=0)).div(table.count(axis=1) - 1, axis=0).round(DECIMALS)
+    taus = {name: _taus(counts, table[name].to_numpy(), others[name].to_numpy()) for name in table}
+    return pd.DataFrame(taus, [topic.id for topic in counts.corpus], dtype=float).mean(axis=1)
+
+
+def shuffle_names(table: pd.DataFrame, topic: np.ndarray, random: np.random.Generator) -> pd.DataFrame:
+    """The same `ratings` under other names. One person's ratings of one topic stay together.
+
+    A topic's annotators trade names among themselves. Topics that have only one trade theirs whole.
+    """
+    values, present = table.to_numpy(), table.notna().groupby(topic).any()
+    rated, name = np.nonzero(present.to_numpy())
+    pool = np.where(present.sum(axis=1).to_numpy()[rated] > 1, rated, -1)
+    renamed = pd.Series(name).groupby(pool).transform(random.permutation)
+    shuffled, rows = np.full(values.shape, np.nan), table.groupby(topic).indices
+    for each, old, new in zip(present.index[rated], name, renamed, strict=True):
+        shuffled[rows[each], new] = values[rows[each], old]
+    return pd.DataFrame(shuffled, table.index, table.columns)
+
+
+@dataclass(frozen=True, repr=False)
+class Annotators:
+    priors: Mapping[str, Prior]
+    agreement: Estimate  # mean per-topic tau between two of them; NaN if none rated the same summaries
+    divergence: float  # the mean symmetric KL between two of their priors
+    shuffled: np.ndarray  # the same, with their names shuffled
+
+    @property
+    def p(self) -> float:
+        """How often shuffled names give priors at least as far apart."""
+        as_far = self.shuffled >= self.divergence * (1 - 1e-6)
+        return float((1 + as_far.sum()) / (1 + len(as_far))) if len(as_far) else np.nan
+
+    def __repr__(self) -> str:
+        lines = [f"Agreement where two annotators ranked the same summaries: Kendall tau {self.agreement}."]
+        if np.isnan(self.agreement.estimate):
+            lines = ["Agreement is undefined: no two annotators ranked the same summaries."]
+        if len(self.shuffled):
+            verdict = "They differ more" if self.p <= 0.05 else "There is no evidence that they differ more"
+            lines += [
+                f"The {len(self.priors)} priors lie {self.divergence:.3g} nats apart (mean symmetric KL), "
+                f"and {self.shuffled.mean():.3g} with shuffled names.",
+                f"{verdict} than with shuffled names (p = {self.p:.3f}, {len(self.shuffled)} shuffles).",
+            ]
+        return "\n".join(lines)
+
+
+def _mean_divergence(priors: Mapping[str, Prior]) -> float:
+    pairs = np.triu_indices(len(priors), 1)
+    return float(prior_divergences(priors).to_numpy()[pairs].mean()) if len(priors) > 1 else np.nan
+
+
+def fit_annotators(
+    corpus: Source | Counts,
+    method: str = "hpl",
+    *,
+    shuffles: int = 39,
+    seed: int = 0,
+    units: Units | None = None,
+    **settings: Any,
+) -> Annotators:
+    """Learn a prior from each annotator's own ratings, and again with their names shuffled.
+
+    All get the penalty chosen for the mean rating: with one each, they would differ mostly by their penalties.
+    """
+    require_at_least("shuffles", shuffles, 0)
+    require_at_least("seed", seed, 0)
+    learner = choose([method], settings)[method]
+    if learner.learns_from != "scores":
+        able = [name for name, other in METHODS.items() if other.kind == "learned from scores"]
+        raise KLearnError(f"{method} reads no ratings, so all would get one prior. Choose from {some(able)}.")
+    counts = count(corpus, units)
+    counts.corpus.require_criterion()
+    table, name = ratings(counts), counts.corpus.name
+    if table.empty:
+        raise KLearnError(f"{name} names no annotator. Map their column with --columns annotator=NAME.")
+    settings |= learner.accepted({"seed": seed})
+    if "penalty" in learner.settings and settings.get("penalty") is None:
+        settings["penalty"] = learner.function(counts, **settings).settings["penalty"]
+
+    def fitted(given: pd.DataFrame) -> dict[str, Prior]:
+        ranked, priors = given[counts.lengths > 0].groupby(counts.topic[counts.lengths > 0]).nunique() > 1, {}
+        for annotator in given.columns[ranked.any()]:
+            own = counts.select(ranked.index[ranked[annotator]].to_numpy())
+            priors[annotator] = learner.function(own.with_human(given[annotator][own.rows.index]), **settings)
+        return priors
+
+    priors = fitted(table)
+    if not priors:
+        raise KLearnError(f"No annotator of {name} gave two summaries of one topic different ratings.")
+    if idle := [annotator for annotator in table if annotator not in priors]:
+        warn(f"These annotators never ranked one summary above another, and get no prior: {some(idle)}.")
+    random, rounds = np.random.default_rng(seed), range(shuffles if len(priors) > 1 else 0)
+    shuffled = [
+        _mean_divergence(fitted(shuffle_names(table, counts.topic, random)))
+        for _ in tqdm(rounds, desc="shuffling names", leave=False, delay=1, disable=None)
+    ]
+    agreed = mean_interval(_pair_taus(counts).mean(axis=1), seed, fold_groups(counts.corpus))
+    return Annotators(priors, agreed, _mean_divergence(priors), pd.Series(shuffled).dropna().to_numpy())
