@@ -286,6 +286,13 @@ def test_a_group_is_given_once(tmp_path):
         load(tmp_path, "c.csv", "topic,document,group\nt,d,g\nt,e,h")
 
 
+@pytest.mark.parametrize("column", ["topic", "system", "annotator"])
+@pytest.mark.parametrize("slip", ["Lead", "lead.", "ｌｅａｄ"])
+def test_a_name_typed_two_ways_is_pointed_out(tmp_path, column, slip):
+    with pytest.warns(UserWarning, match=f"'lead' and '{slip}'"):
+        load(tmp_path, "c.csv", f"document,summary,{column}\nd,a,lead\nd,b,{slip}")
+
+
 def workbook(path, rows, merged=()):
     book = openpyxl.Workbook()
     for row in rows:

@@ -83,7 +83,8 @@ def with_metrics(
         if key in values:
             repeated.append(key)
         known = values.setdefault(key, {})
-        if clash := [metric for metric, value in metrics.items() if known.setdefault(metric, value) != value]:
+        clash = [metric for metric, value in metrics.items() if known.setdefault(metric, value) != value]
+        if clash and key[:2] in written:
             advice = "; tell that system's summaries apart in a `summary` column" * (len(key) > 2)
             raise file.located(
                 KLearnError(f"{name[0]}/{name[1]} already has another {clash[0]!r}{advice}"), number

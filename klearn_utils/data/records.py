@@ -2,8 +2,9 @@
 
 import hashlib
 import re
+import unicodedata
 from collections import OrderedDict, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,9 @@ from klearn_utils.data.values import as_cells, as_list, as_text, as_texts, ident
 
 _NAMES = ("system", "annotator", "criterion")
 _OF_A_SUMMARY = (*_NAMES, "score", "ratings")
+_LOOKALIKES = (
+    "Names that differ only in case or a final stop, kept apart: {}. If they are one, spell it one way."
+)
 
 
 class Table:
@@ -162,10 +166,28 @@ def _keyed_rows(table: Table, records: Records, choice: Choice) -> Iterator[tupl
         yield number, key if name == "topic" else hashlib.sha1(key.encode()).digest(), row
 
 
+def _lookalikes(names: Iterable[tuple[str, str]]) -> Iterator[str]:
+    """Pairs of names in one column that are probably one name, typed twice."""
+    first: dict[tuple[str, str], str] = {}
+    for column, typed in names:
+        name = identity(as_text(typed, column))
+        folded = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+        if (other := first.setdefault((column, folded), name)) != name:
+            yield f"{other!r} and {name!r}"
+
+
 def _gather_rows(table: Table, records: Records, choice: Choice, notes: Notes) -> Iterator[Topic]:
     # A topic's rows may lie anywhere, so a first pass finds where each one ends.
-    last_row = {key: number for number, key, _ in _keyed_rows(table, records, choice)}
+    last_row: dict[str | bytes, int] = {}
+    names: dict[tuple[str, str], None] = {}
+    for number, key, row in _keyed_rows(table, records, choice):
+        last_row[key] = number
+        names.update(
+            ((name, str(row[name])), None) for name in ("topic", "system", "annotator") if name in row
+        )
     choice.check(table.name)
+    for pair in _lookalikes(names):
+        notes[_LOOKALIKES].append(pair)
     drafts: OrderedDict[str | bytes, Draft] = OrderedDict()
     started = 0
     for number, key, row in _keyed_rows(table, iter(table), choice):
