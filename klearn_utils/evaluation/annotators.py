@@ -58,17 +58,29 @@ def against_the_rest(counts: Counts) -> pd.Series:
     return pd.DataFrame(taus, [topic.id for topic in counts.corpus], dtype=float).mean(axis=1)
 
 
-def shuffle_names(table: pd.DataFrame, topic: np.ndarray, random: np.random.Generator) -> pd.DataFrame:
+def parts_of(counts: Counts) -> np.ndarray:
+    """For each topic of a pooled corpus, the number of its part; 0 in any other corpus."""
+    parts = counts.corpus.name.split("+")
+    prefixes = (topic.id.partition("/")[0] for topic in counts.corpus)
+    return np.array([parts.index(prefix) if prefix in parts else 0 for prefix in prefixes])
+
+
+def shuffle_names(
+    table: pd.DataFrame, topic: np.ndarray, random: np.random.Generator, part: np.ndarray | None = None
+) -> pd.DataFrame:
     """The same `ratings` under other names. One person's ratings of one topic stay together.
 
-    A topic's annotators trade names among themselves. Topics that have only one trade theirs whole.
+    A topic's annotators trade names among themselves. Topics that have only one trade theirs whole,
+    each within its `part` of the corpus.
     """
     values, present = table.to_numpy(), table.notna().groupby(topic).any()
     rated, name = np.nonzero(present.to_numpy())
-    pool = np.where(present.sum(axis=1).to_numpy()[rated] > 1, rated, -1)
+    topics = present.index[rated]
+    alone = present.sum(axis=1).to_numpy()[rated] == 1
+    pool = np.where(alone, -1 if part is None else -1 - part[topics], rated)
     renamed = pd.Series(name).groupby(pool).transform(random.permutation)
     shuffled, rows = np.full(values.shape, np.nan), table.groupby(topic).indices
-    for each, old, new in zip(present.index[rated], name, renamed, strict=True):
+    for each, old, new in zip(topics, name, renamed, strict=True):
         shuffled[rows[each], new] = values[rows[each], old]
     return pd.DataFrame(shuffled, table.index, table.columns)
 
@@ -147,7 +159,7 @@ def fit_annotators(
         warn(f"These annotators never ranked one summary above another, and get no prior: {some(idle)}.")
     random, rounds = np.random.default_rng(seed), range(shuffles if len(priors) > 1 else 0)
     shuffled = [
-        _mean_divergence(fitted(shuffle_names(table, counts.topic, random)))
+        _mean_divergence(fitted(shuffle_names(table, counts.topic, random, parts_of(counts))))
         for _ in tqdm(rounds, desc="shuffling names", leave=False, delay=1, disable=None)
     ]
     agreed = mean_interval(_pair_taus(counts).mean(axis=1), seed, fold_groups(counts.corpus))

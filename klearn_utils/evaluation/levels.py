@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from klearn_utils._support.errors import KLearnError, some
+from klearn_utils._support.errors import KLearnError, some, warn
 from klearn_utils.data.corpus import Corpus
 from klearn_utils.evaluation.correlation import DECIMALS, bounded, correlations
 from klearn_utils.evaluation.statistics import RESAMPLES, Estimate, mean_interval, paired_test
 from klearn_utils.text.counts import Matrix
 
 LEVELS = {"topic": "mean per-topic", "system": "system-level"}
+FEW_SYSTEMS = 8
 BATCH = 200  # resamples in memory at a time
 
 
@@ -40,6 +41,8 @@ def require_systems(corpus: Corpus) -> None:
         raise KLearnError(f"The system level needs each summary's `system`, and {corpus.name} lacks some.")
     if len(names) < 3:
         raise KLearnError(f"The system level needs 3 systems, and {corpus.name} has {some(sorted(names))}.")
+    if len(names) < FEW_SYSTEMS:
+        warn(f"{corpus.name} has only {len(names)} systems, so their correlation says little about others.")
 
 
 class SystemLevel:
