@@ -4,7 +4,7 @@ For aiming at the published numbers. Nothing else in the library reads these swi
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -16,13 +16,13 @@ from klearn_utils import __version__
 from klearn_utils._support.errors import KLearnError, some
 from klearn_utils.data.corpus import Corpus
 from klearn_utils.data.folds import topic_folds
-from klearn_utils.evaluation.cross_validation import Evaluation, topic_taus
+from klearn_utils.evaluation.cross_validation import Evaluation, reference_ranks, topic_taus
 from klearn_utils.methods import baselines
 from klearn_utils.methods.apply import fit
 from klearn_utils.model.prior import Prior
 from klearn_utils.model.scoring import entropy, rank_empty_last
 from klearn_utils.text.counts import Counts, count, distributions, lookup, sum_entries
-from klearn_utils.text.units import Encoded, Words
+from klearn_utils.text.units import Encoded, Words, language_of
 
 METHODS = ("js", "kl", "no_k", "uniform", "ms_u", "ms_d")
 
@@ -163,3 +163,26 @@ def evaluate_released(
     return Evaluation(
         counts, table, taus, signature, seed, first_rank=int(not conventions.best_rated_as_references)
     )
+
+
+def by_topic(
+    parts: Sequence[Counts], steps: Mapping[str, Conventions], methods: Sequence[str], folds: int, seed: int
+) -> pd.DataFrame:
+    """Each method's `tau` and `mr`, by (step, corpus, topic). Each part is cross-validated apart."""
+    found = {}
+    for part in parts:
+        language = language_of(part.units)
+        counted = {
+            units: count(part.corpus, units) for units in {each.units(language) for each in steps.values()}
+        }
+        for step, conventions in steps.items():
+            counts = counted[conventions.units(language)]
+            result = evaluate_released(
+                counts, conventions, methods, folds=folds, seed=seed, language=language
+            )
+            ranks = {
+                name: reference_ranks(result.counts, each.to_numpy()) for name, each in result.scores.items()
+            }
+            measures = {"tau": result.taus, "mr": pd.DataFrame(ranks) + result.first_rank - 1}
+            found[step, part.corpus.name] = pd.concat(measures, axis=1)
+    return pd.concat(found, names=["step", "corpus", "topic"])

@@ -18,7 +18,7 @@ from klearn_utils.data.folds import fold_groups
 MAX_TOPICS = 2_000  # of a user's corpus; the notebooks hold theirs in memory
 RESOURCES = ("wikipedia_df", "gap", "wikitext2", "released")
 
-Need = Literal["scores", "references", "scores or references", "annotators"]
+Need = Literal["scores", "references", "scores or references", "annotators", "a suite"]
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,8 @@ class Suite:
         """Why a user's corpus cannot meet a need, or an empty string."""
         if self.own is None:
             return ""
+        if need == "a suite":
+            return "it weighs the paper's claims, on which your file passes no verdict"
         if need == "annotators":
             return "" if self.annotated else "it needs ratings by two or more annotators"
         scored = [topic for topic in self.own if len({s.score for s in topic.summaries} - {None}) > 1]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -33,3 +34,10 @@ class Evidence:
         self._rows[claim, corpus] = row | {f"null_{end}": value for end, value in result._asdict().items()}
         self.artifacts.save(f"evidence_{self.name}", pd.DataFrame(self._rows.values()))
         return estimate
+
+
+def gathered(folder: Path) -> pd.DataFrame:
+    """What every notebook has recorded in this folder."""
+    options: dict[str, Any] = {"dtype": {"corpus": str}, "keep_default_na": False, "na_values": ""}
+    tables = [pd.read_csv(path, **options) for path in sorted(folder.glob("evidence_*.csv"))]
+    return pd.concat([table for table in tables if "id" in table] or [pd.DataFrame()], ignore_index=True)
