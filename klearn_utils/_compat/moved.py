@@ -20,7 +20,7 @@ MOVED = {
     "baselines": "methods.baselines",
     "methods": "methods.registry _compat.adapters",
     "streaming": "methods.apply",
-    "evaluation": "evaluation.cross_validation",
+    "evaluation": "evaluation.cross_validation evaluation.results",
     "explanation": "evaluation.explanation",
     "statistics": "evaluation.statistics",
     "extraction": "extraction.summarizers",
