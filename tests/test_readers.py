@@ -392,6 +392,16 @@ def test_a_long_table_loses_no_text_to_another_criterion(tmp_path):
         load(tmp_path, "c.csv", content + "t,,a,,4", criterion="y")
 
 
+def test_a_long_table_under_other_headers_is_pointed_out(tmp_path):
+    content = "document,system,summary,aspect,value\nd,a,s,x,1\nd,a,s,y,2\n"
+    with pytest.warns(UserWarning, match=r"several rows.*\(1/a\).*`criterion`"):
+        load(tmp_path, "c.csv", content, columns="score=value")
+    corpus = load(tmp_path, "c.csv", content, columns="score=value,criterion=aspect", criterion="y")
+    assert corpus.topics[0].summaries == (Summary("s", "a", 2),)
+    with pytest.raises(KLearnError, match="both name the column of scores"):
+        load(tmp_path, "c.csv", content, columns="score=value", criterion="aspect")
+
+
 def test_the_rating_rows_of_a_summary_agree_on_its_metrics(tmp_path):
     content = "document,summary,annotator,score,m\nd,s,p,1,\nd,s,q,2,0.5\n"
     assert load(tmp_path, "c.csv", content, metrics=["m"]).topics[0].summaries[0].metrics == {"m": 0.5}

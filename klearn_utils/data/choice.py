@@ -62,6 +62,8 @@ class Choice:
         elif self._criteria and as_score(fields.get("score")) is not None:
             raise KLearnError("`criterion` is blank, though other rows name one")
         elif self.criterion:
+            if "score" in headers.mapped.values() and "criterion" not in fields:
+                raise KLearnError("--criterion and --columns both name the column of scores; give one")
             fields["score"] = by_name.get(plain(self.criterion))
             if plain(self.criterion) != "score":
                 fields["ratings"] = None  # they are the ratings behind `score`

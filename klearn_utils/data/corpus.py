@@ -130,8 +130,8 @@ class Corpus:
 
     @property
     def is_preferences(self) -> bool:
-        """Whether every topic is one summary chosen over another."""
-        return all([each.system for each in topic.summaries] == ["chosen", "rejected"] for topic in self)
+        """Whether every topic is one summary, scored 1, chosen over another, scored 0."""
+        return all([each.score for each in topic.summaries] in ([1, 0], [0, 1]) for topic in self)
 
     def require_criterion(self) -> None:
         """For a use that needs scores: refuse a file that holds some, where none has been chosen."""

@@ -12,6 +12,9 @@ from klearn_utils.data.values import as_cell, as_cells, as_score, as_text, ident
 Texts = dict[tuple[str, str], str]  # by field and identity
 Notes = dict[str, list[str]]  # each warning, with the places that it is about
 
+_REPEATED = (
+    "Summaries on several rows, each read as its own: {}. Map `annotator` or `criterion` with --columns."
+)
 _UNDECIDED = (
     "Preferences left out for a blank side or identical sides: {}. Give each two different summaries."
 )
@@ -52,6 +55,7 @@ class Draft:
     _texts: Texts = field(default_factory=dict)
     _summaries: dict[object, Summary] = field(default_factory=dict)
     _passed_over: dict[object, Summary] = field(default_factory=dict)  # rated on another criterion
+    _without_annotator: set[tuple[str, str]] = field(default_factory=set)
     _beside_summaries: set[tuple[str, str]] = field(default_factory=set)
     _bare_rows: dict[int, Texts] = field(default_factory=dict)  # with no summary, system or score
     _pairs: list[tuple[Texts, list[Summary], str]] = field(default_factory=list)
@@ -65,9 +69,8 @@ class Draft:
         group = as_cell(row.get("group"), "group")
         if group and as_cell(self._group, "group") not in ("", group) and not self._of_preferences:
             self.notes[_REGROUPED].append(self.id)
-        self._group = (
-            group or self._group or as_text(row.get("group"), "group")
-        )  # `NA` is a name if it is all
+        # `NA` names the group only if no row has another name for it.
+        self._group = group or self._group or as_text(row.get("group"), "group")
         if "summary" in row:
             text = as_cell(row["summary"], "summary")
             if text or as_cell(row.get("system"), "system") or as_score(row.get("score")) is not None:
@@ -91,6 +94,9 @@ class Draft:
         elif _key(summary) in self._summaries:
             raise KLearnError("`annotator` is blank, though other rows for this summary name one")
         else:
+            if system and _key(summary) in self._without_annotator:
+                self.notes[_REPEATED].append(f"{self.id}/{system}")
+            self._without_annotator.add(_key(summary))
             self._summaries[len(self._summaries)] = summary
 
     def _rate(self, given: Summary, annotator: str) -> None:

@@ -16,7 +16,7 @@ from klearn_utils.data.catalog import Source, load_corpus
 from klearn_utils.data.choice import Choice, could_hold_scores
 from klearn_utils.data.corpus import Corpus, Summary, Topic
 from klearn_utils.data.headers import TEXTS, Headers, no_column, plain
-from klearn_utils.data.records import Table
+from klearn_utils.data.table import Table
 from klearn_utils.data.values import as_cell, as_text, identity, is_number, is_unscored
 
 Key = tuple[str, ...]

@@ -1,11 +1,9 @@
 """Records to topics. A record is either a whole topic or a row of a table."""
 
 import hashlib
-import re
 import unicodedata
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +14,9 @@ from klearn_utils._support.errors import KLearnError, some, warn
 from klearn_utils.data.choice import Choice
 from klearn_utils.data.corpus import Topic
 from klearn_utils.data.drafts import Draft, Notes
-from klearn_utils.data.files import Records, Row, no_header, read_records
+from klearn_utils.data.files import Records, Row
 from klearn_utils.data.headers import SIDES, Columns, Headers, plain
+from klearn_utils.data.table import Table
 from klearn_utils.data.values import as_cells, as_list, as_text, as_texts, identity, is_missing
 
 _NAMES = ("system", "annotator", "criterion")
@@ -25,40 +24,6 @@ _OF_A_SUMMARY = (*_NAMES, "score", "ratings")
 _LOOKALIKES = (
     "Names that differ only in case or a final stop, kept apart: {}. If they are one, spell it one way."
 )
-
-
-class Table:
-    """The numbered records of a file or a DataFrame, under its own headers. Each loop reads it afresh."""
-
-    def __init__(self, source: Path | pd.DataFrame, headers: Headers, encoding: str | None) -> None:
-        self.source, self.headers, self.encoding = source, headers, encoding
-        self.name = "DataFrame" if isinstance(source, pd.DataFrame) else str(source)
-        self.unit = "line" if re.search(r"\.(jsonl|ndjson)(\.gz)?$", self.name.lower()) else "row"
-
-    def __iter__(self) -> Records:
-        if not isinstance(self.source, pd.DataFrame):
-            yield from read_records(self.source, self.headers.as_typed, self.encoding, self.headers.required)
-            return
-        frame = self.source
-        if levels := [name for name in frame.index.names if name is not None and name not in frame.columns]:
-            frame = frame.reset_index(levels)
-        self.headers(list(frame.columns))  # a doubled column would vanish from the dicts below
-        for number, cells in enumerate(frame.itertuples(index=False, name=None), 1):
-            yield number, dict(zip(frame.columns, cells, strict=True))
-
-    def start(self) -> tuple[dict[Any, Any], Records]:
-        """The first record, known to have the required field, and all the records."""
-        stream = iter(self)
-        if (first := next(stream, None)) is None:
-            raise KLearnError(f"{self.name} has no topics.")
-        number, record = first
-        if not isinstance(record, dict) or not self.headers(list(record)):
-            found = record if isinstance(record, dict) else [record]
-            raise no_header(f"{self.name}, {self.unit} {number}", found, self.headers.required)
-        return record, chain([first], stream)
-
-    def located(self, error: KLearnError, number: int) -> KLearnError:
-        return KLearnError(f"{self.name}, {self.unit} {number}: {str(error).rstrip('.')}.")
 
 
 def read_topics(
@@ -89,12 +54,12 @@ def _is_whole_topic(record: dict[Any, Any], headers: Headers) -> bool:
         cells = {plain(key): value for key, value in record.items() if headers.field_of(key) == field}
         return plural in cells or any(map(pd.api.types.is_list_like, cells.values()))
 
+    if isinstance(record, Row):
+        return False
     fields = headers.rename(record)
     is_row = fields.keys() >= {"topic", "summary"} or fields.keys() >= set(SIDES)
     has_summaries = holds_lists("summary", "summaries") and not isinstance(fields["summary"], str)
-    return not isinstance(record, Row) and (
-        has_summaries or (holds_lists("document", "documents") and not is_row)
-    )
+    return has_summaries or (holds_lists("document", "documents") and not is_row)
 
 
 def _whole_topics(table: Table, records: Records, choice: Choice, notes: Notes) -> Iterator[Topic]:
@@ -109,9 +74,8 @@ def _whole_topics(table: Table, records: Records, choice: Choice, notes: Notes) 
             seen.add(name)
             draft = Draft(name, number, notes)
             for entry in _summary_records(record, fields.get("summary", []), table.headers):
-                own = {plain(key): value for key, value in entry.items()} | choice.fields(
-                    entry, table.headers
-                )
+                own = {plain(key): value for key, value in entry.items()}
+                own |= choice.fields(entry, table.headers)
                 if "text" not in own and "summary" not in own:
                     raise KLearnError("a summary has no `text`")
                 draft.add_summary(number, as_text(own.get("text", own.get("summary")), "text"), own)
@@ -134,7 +98,7 @@ def _summary_records(record: dict[Any, Any], given: Any, headers: Headers) -> li
     summaries = [""] if is_missing(given) and "summaries" not in map(plain, record) else as_list(given)
     entries = [dict(entry) if isinstance(entry, dict) else {"text": entry} for entry in summaries]
     bare = not all(isinstance(entry, dict) for entry in summaries)
-    for key, value in record.items():
+    for key, value in record.items() if entries else ():
         singular = plain(key).removesuffix("s")
         role = headers.field_of(key) or (singular if singular in _OF_A_SUMMARY else plain(key))
         of_a_summary = role in _OF_A_SUMMARY
@@ -145,7 +109,7 @@ def _summary_records(record: dict[Any, Any], given: Any, headers: Headers) -> li
         if len(values) == len(entries):
             for entry, item in zip(entries, values, strict=True):
                 entry.setdefault(role if of_a_summary and not headers.field_of(key) else key, item)
-        elif values and entries and (of_a_summary or role in headers.wanted):
+        elif values and (of_a_summary or role in headers.wanted):
             raise KLearnError(f"`{key}` should list one value for each of the {len(entries)} summaries")
     return entries
 
@@ -182,9 +146,7 @@ def _gather_rows(table: Table, records: Records, choice: Choice, notes: Notes) -
     names: dict[tuple[str, str], None] = {}
     for number, key, row in _keyed_rows(table, records, choice):
         last_row[key] = number
-        names.update(
-            ((name, str(row[name])), None) for name in ("topic", "system", "annotator") if name in row
-        )
+        names |= {(name, str(row[name])): None for name in ("topic", "system", "annotator") if name in row}
     choice.check(table.name)
     for pair in _lookalikes(names):
         notes[_LOOKALIKES].append(pair)
