@@ -1,38 +1,95 @@
-"""Rebuild the priors that ship in the package: `make priors`."""
+"""Rebuild the priors that ship in the package: `make priors`, or name the ones to build.
 
+By default it builds `robust` alone. `news` and `general` stay as released, so that their scores do.
+"""
+
+import sys
 from dataclasses import replace
+from typing import Any
 
-from klearn_utils import Corpus, Prior, fit, load_corpus
+import numpy as np
+import pandas as pd
+
+from klearn_utils import Corpus, Prior, Scorer, count, fit, load_corpus
+from klearn_utils.data.catalog import BUILT_IN
 from klearn_utils.data.corpus import pool
+from klearn_utils.evaluation.junk import PADDINGS, share_raised, spoiled
+from klearn_utils.evaluation.overlap import shared_articles
+from klearn_utils.model.frequencies import coverage
 from klearn_utils.model.loading import SHIPPED
+from klearn_utils.model.terms import weighted_terms
+from klearn_utils.text.counts import Counts
 
-# None has a non-commercial licence. Newsroom is left out: its full data set has terms of its own, and
-# leaving it out keeps one news corpus on which these priors can be tested.
-LICENCES = {"realsumm": "CC BY 4.0", "summeval": "MIT", "blanc": "MIT", "summeval_op": "MIT"}
-RECIPES = {"news": ("realsumm", "summeval", "blanc"), "general": tuple(LICENCES)}
+# These two keep words of their corpora. None has a non-commercial licence, and Newsroom is left out since
+# its full data set has terms of its own.
+RECIPES = {
+    "news": ("realsumm", "summeval", "blanc"),
+    "general": ("realsumm", "summeval", "blanc", "summeval_op"),
+}
 MOST_TOPICS = 100  # of a corpus, so that the largest does not decide the weights
 
+# `robust` keeps one number from these, and none of their words.
+DEVELOPMENT = (
+    *("realsumm", "summeval", "newsroom", "summeval_op"),
+    *("rose_protocol", "mts_dialog", "squality_eval", "goyal", "opinpref", "mucsum"),
+)
+PADDED = 1_000  # summaries of each corpus, at most
+MOST_RAISED = 0.10
+DRIFT_WEIGHTS = np.arange(1, 51) / 1000
 
-def build(names: tuple[str, ...]) -> Prior:
-    corpora: list[Corpus] = []
-    for corpus in map(load_corpus, names):
-        corpora.append(corpus.select(range(0, len(corpus), -(-len(corpus) // MOST_TOPICS))))
-    prior = fit(pool(corpora), "hpl_plus", frequencies="wikipedia")
-    sources = [
-        {
-            "corpus": corpus.name,
-            "topics": len(corpus),
-            "licence": LICENCES[corpus.name],
-            "sha256": corpus.sha256(),
-        }
-        for corpus in corpora
+
+def sources(corpora: list[Corpus]) -> list[dict[str, Any]]:
+    return [
+        {"corpus": c.name, "topics": len(c), "licence": BUILT_IN[c.name].licence, "sha256": c.sha256()}
+        for c in corpora
     ]
-    rounded = prior.weights.map(lambda weight: float(f"{weight:.4g}"))  # halves the file
-    return replace(prior, weights=rounded, training={**prior.training, "sources": sources})
+
+
+def rounded(prior: Prior) -> pd.Series:
+    return prior.weights.map(lambda weight: float(f"{weight:.4g}"))  # halves the file
+
+
+def hpl_plus(names: tuple[str, ...]) -> Prior:
+    corpora = [c.select(range(0, len(c), -(-len(c) // MOST_TOPICS))) for c in map(load_corpus, names)]
+    prior = fit(pool(corpora), "hpl_plus", frequencies="wikipedia")
+    return replace(prior, weights=rounded(prior), training={**prior.training, "sources": sources(corpora)})
+
+
+def with_drift(scorer: Scorer, weight: float) -> Scorer:
+    return replace(scorer, terms=replace(scorer.terms, weights={"trusted_coverage": 1.0, "drift": weight}))
+
+
+def least_weight(trials: list[Counts], scorer: Scorer) -> float:
+    """The least weight of `drift` at which no padding pays too often, with each corpus counting alike."""
+    terms = [weighted_terms(trial, with_drift(scorer, 1.0)) for trial in trials]
+    for weight in DRIFT_WEIGHTS:
+        raised = [share_raised(t, each @ [1, weight]) for t, each in zip(trials, terms, strict=True)]
+        if pd.DataFrame(raised)[list(PADDINGS)].mean().max() <= MOST_RAISED:
+            return float(weight)
+    raise SystemExit("No weight of `drift` stops padding.")
+
+
+def without(trial: Counts, held_out: Corpus) -> Counts:
+    shared = shared_articles(trial.corpus, [held_out])
+    return trial.select(np.setdiff1d(np.arange(len(trial.corpus)), shared))
+
+
+def robust() -> Prior:
+    """Its record also keeps, for each development corpus, the weight that the other nine give."""
+    corpora = [load_corpus(name) for name in DEVELOPMENT]
+    trials = {corpus.name: count(spoiled(corpus, PADDED)) for corpus in corpora}
+    base = coverage(trials[DEVELOPMENT[0]], frequencies="wikipedia")
+    held_out = {
+        corpus.name: least_weight([without(t, corpus) for n, t in trials.items() if n != corpus.name], base)
+        for corpus in corpora
+    }
+    training = {"corpus": "+".join(DEVELOPMENT), "sources": sources(corpora), "drift_without": held_out}
+    fitted = with_drift(base, least_weight(list(trials.values()), base))
+    return replace(fitted, weights=rounded(fitted), method="robust", training=training)
 
 
 if __name__ == "__main__":
-    for name, recipe in RECIPES.items():
-        built = build(recipe)
+    for name in sys.argv[1:] or ["robust"]:
+        built = robust() if name == "robust" else hpl_plus(RECIPES[name])
         built.save(SHIPPED / f"{name}.json.gz")
         print(name, built)

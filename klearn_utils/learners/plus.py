@@ -13,7 +13,7 @@ from klearn_utils._support.errors import KLearnError, require_at_least, some
 from klearn_utils.learners import losses
 from klearn_utils.learners.examples import Pairs, rated
 from klearn_utils.learners.gradient import choose_penalty, softmax_prior
-from klearn_utils.model.frequencies import idf_table
+from klearn_utils.model.frequencies import BASE_UNITS, idf_table
 from klearn_utils.model.prior import readable
 from klearn_utils.model.scorer import Scorer, Terms
 from klearn_utils.model.scoring import DELTA
@@ -22,7 +22,6 @@ from klearn_utils.text.counts import Counts, distributions
 from klearn_utils.text.embeddings import SENTENCE_MODEL, embed
 
 PENALTIES = (1.0, 0.03, 0.01, 0.003, 0.001)  # on K
-BASE_UNITS = 20_000  # the commonest; they keep a prior's file small
 TERM_PENALTY = 0.3  # on the weight of a standardised term
 RELEVANCE_PENALTY = 0.01  # all but free, so that with little data the model falls back on the paper's score
 LEAST_SPREAD = 0.02  # a term that hardly varies in training must not get a huge weight

@@ -1,5 +1,6 @@
 """Document frequencies, from Wikipedia or from a corpus, and the priors made of them."""
 
+from dataclasses import replace
 from functools import cache
 from typing import Unpack
 
@@ -11,8 +12,12 @@ from klearn_utils._support.errors import KLearnError, UnavailableError, warn
 from klearn_utils.data.downloads import fetch
 from klearn_utils.model.prior import Prior, readable
 from klearn_utils.model.scoring import Scoring
+from klearn_utils.model.scorer import Scorer, Terms
+from klearn_utils.model.terms import base_prior
 from klearn_utils.text.counts import Counts
 from klearn_utils.text.units import Words, by_unit, stop_words
+
+BASE_UNITS = 20_000  # the commonest; they keep a scorer's file small
 
 
 @cache
@@ -77,3 +82,16 @@ def idf(
         scoring=scoring,
         words=readable(table["word"]),
     )
+
+
+def coverage(counts: Counts, *, frequencies: str = "auto") -> Scorer:
+    """The share of the source's mass, sqrt(count) x (IDF + 1), on a summary's distinct units."""
+    table, unlisted, origin = idf_table(counts, frequencies)
+    table = table.nsmallest(BASE_UNITS, "idf").round(3)
+    prior = replace(
+        base_prior(table["idf"], unlisted, counts),
+        method="coverage",
+        settings={"frequencies": origin},
+        words=readable(table["word"]),
+    )
+    return Scorer.of(prior, Terms({"source_coverage": 1.0}, table["idf"].to_dict(), unlisted))

@@ -1,4 +1,4 @@
-"""Scoring with any prior: theta's three terms, or the longer list that hpl_plus and hpl_embed weigh."""
+"""Scoring with any prior: theta's three terms, or the terms that a scorer weighs."""
 
 from dataclasses import replace
 
@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from klearn_utils._support.errors import KLearnError, some
+from klearn_utils.model.coverage import covered, importance_mass, robust_terms
 from klearn_utils.model.prior import Prior
 from klearn_utils.model.scorer import Scorer
 from klearn_utils.model.scoring import DELTA, TERMS, log_known, rank_empty_last, share_in_source, theta_terms
@@ -19,7 +20,8 @@ from klearn_utils.text.counts import (
     with_entries,
 )
 from klearn_utils.text.embeddings import embed
-from klearn_utils.text.units import bigrams, split_sentences
+from klearn_utils.text.splitting import split_sentences
+from klearn_utils.text.units import bigrams, language_of
 
 # Each term, and which of the theory's three it is a form of.
 LEXICAL = {
@@ -42,15 +44,11 @@ SEMANTIC = {
     "sentence_support": "relevance",
     "lead_focus": "relevance",
 }
-FAMILY = LEXICAL | SEMANTIC
+FAMILY = LEXICAL | SEMANTIC  # what hpl_plus and hpl_embed can weigh
+ROBUST = {"trusted_coverage": "informativeness", "drift": "relevance"}
+ALL_TERMS = FAMILY | ROBUST | {"source_coverage": "informativeness"}
 LEAD_WORDS = 10  # a source's n-th unit weighs 1 / (n + LEAD_WORDS)
 ON_TOPIC_SHARE = 0.4
-
-
-def _covered(table: Matrix, texts: Matrix, topic: np.ndarray) -> np.ndarray:
-    """The share of its topic's mass in `table` that falls on each text's distinct units."""
-    table.eliminate_zeros()
-    return sum_entries(texts, lookup(distributions(table), texts, topic))
 
 
 def _variety(texts: Matrix) -> np.ndarray:
@@ -78,8 +76,8 @@ def _lexical_terms(counts: Counts) -> pd.DataFrame:
             "bigram_variety": _variety(own),
             "word_share": share,
             "bigram_share": sum_entries(own, distributions(own).data * (lookup(in_source, own, topic) > 0)),
-            "bigram_coverage": _covered(in_source, own, topic),
-            "lead_coverage": _covered(lead, counts.texts, topic),
+            "bigram_coverage": covered(in_source, own, topic),
+            "lead_coverage": covered(lead, counts.texts, topic),
             "off_topic": -np.maximum(ON_TOPIC_SHARE - share, 0),
         }
     )
@@ -91,8 +89,9 @@ def _direction(vectors: np.ndarray, weights: np.ndarray | None = None) -> np.nda
 
 
 def _semantic_terms(counts: Counts, model: str) -> pd.DataFrame:
-    documents = [[split_sentences(text) for text in topic.documents] for topic in counts.corpus]
-    texts = [split_sentences(text) or [""] for text in counts.rows["text"]]
+    language = language_of(counts.units)
+    documents = [[split_sentences(text, language) for text in topic.documents] for topic in counts.corpus]
+    texts = [split_sentences(text, language) or [""] for text in counts.rows["text"]]
     lists = [*texts, *(document for topic in documents for document in topic)]
     distinct = list(dict.fromkeys(sentence for sentences in lists for sentence in sentences))
     vector = dict(zip(distinct, embed(distinct, model).astype(float), strict=True))
@@ -122,7 +121,7 @@ def unweighted_terms(
     importance = with_entries(counts.sources, counts.sources.data / known)
     parts = [
         theta_terms(counts, prior, delta=delta).assign(
-            coverage=_covered(importance, counts.texts, counts.topic)
+            coverage=covered(importance, counts.texts, counts.topic)
         ),
         counts.per_text("lexical", _lexical_terms),
     ]
@@ -151,16 +150,28 @@ def _with_unlisted_words(scorer: Scorer, counts: Counts) -> Prior:
     return replace(prior, weights=pd.concat([prior.weights, more]))
 
 
+def _terms_of(counts: Counts, scorer: Scorer) -> pd.DataFrame:
+    """The group of terms that this scorer weighs, and no other."""
+    terms = scorer.terms
+    if terms.weights.keys() & FAMILY:
+        base = base_prior(pd.Series(terms.idf, dtype=float), terms.unlisted_idf, counts)
+        known, delta = _with_unlisted_words(scorer, counts), scorer.scoring.get("delta", DELTA)
+        return unweighted_terms(counts, known, base, terms.encoder, delta)
+    scorer.require_units(counts.units.spec())
+    idf = np.array([terms.idf.get(unit, terms.unlisted_idf) for unit in counts.vocabulary.tolist()])
+    if terms.weights.keys() & ROBUST:
+        return robust_terms(counts, idf)
+    share = covered(importance_mass(counts, idf), counts.texts, counts.topic)
+    return pd.DataFrame({"source_coverage": share}, counts.rows.index)
+
+
 def weighted_terms(counts: Counts, prior: Prior, **scoring: float) -> pd.DataFrame:
     """A column for each term; a row sums to its text's score."""
     if not isinstance(prior, Scorer):
         return theta_terms(counts, prior, **scoring)
     if scoring:
         raise KLearnError(f"This prior learned its own weights, so {some(scoring)} cannot be set.")
-    terms, weights = prior.terms, pd.Series(prior.terms.weights, dtype=float)
-    base = base_prior(pd.Series(terms.idf, dtype=float), terms.unlisted_idf, counts)
-    known, delta = _with_unlisted_words(prior, counts), prior.scoring.get("delta", DELTA)
-    values = unweighted_terms(counts, known, base, terms.encoder, delta)
+    weights, values = pd.Series(prior.terms.weights, dtype=float), _terms_of(counts, prior)
     if len(unknown := weights.index.difference(values.columns)):
         raise KLearnError(f"The prior's `model` is damaged: there is no term {some(unknown)}. Fit it again.")
     return values[weights.index] * weights
@@ -168,7 +179,9 @@ def weighted_terms(counts: Counts, prior: Prior, **scoring: float) -> pd.DataFra
 
 def by_family(terms: pd.DataFrame) -> pd.DataFrame:
     """The terms added up into the theory's three."""
-    return pd.DataFrame({name: terms[[t for t in terms if FAMILY[t] == name]].sum(axis=1) for name in TERMS})
+    return pd.DataFrame(
+        {name: terms[[t for t in terms if ALL_TERMS[t] == name]].sum(axis=1) for name in TERMS}
+    )
 
 
 def score_texts(counts: Counts, prior: Prior, **scoring: float) -> np.ndarray:
