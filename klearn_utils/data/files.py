@@ -77,7 +77,9 @@ def read_records(
         return _parquet(path)
     if kind == ".xlsx":
         return _workbook(path, read_header, required)
-    raise KLearnError(f"{path}: a corpus ends in .jsonl, .json, .csv or .tsv (or .gz), .parquet or .xlsx.")
+    raise KLearnError(
+        f"{path}: a table or a corpus ends in .jsonl, .json, .csv or .tsv (or .gz), .parquet or .xlsx."
+    )
 
 
 def _lines(file: TextIO, path: Path) -> Iterator[str]:
