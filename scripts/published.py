@@ -6,76 +6,75 @@ import sys
 from pathlib import Path
 
 import nbformat
-import numpy as np
 import pandas as pd
-from klearn_utils.reproduction.claims import VERDICTS
 
 from klearn_utils._support.storage import PROJECT, atomic, write_text
-from klearn_utils.methods.registry import label
-from klearn_utils.reproduction.running.execution import defaults as defaults_of
+from scripts.readme import results
 
-# Absolute for a value up to 1, such as tau, and relative above. Another processor rounds differently,
-# which can reorder a few near-ties or change an optimiser's path.
+# Another processor rounds differently, which can reorder a few near-ties or change an optimiser's path.
+# A tolerance is absolute for a value up to 1, such as tau, and relative above.
 TOLERANCE = 0.005
-# These magnify such a change: a p-value, and what depends on a stochastic search or on LDA.
-LOOSE, LOOSE_COLUMNS, LOOSE_TABLES = 0.05, ("p", "p_holm", "stability"), ("table4", "lda_topics")
+# What magnifies such a change, as patterns of "table:column".
+P_VALUES = r".*:(p|p_.*|.*_p)"
+LOOSER = {
+    P_VALUES: 0.05,
+    r".*:(x|y|stress)": 0.05,  # positions from MDS and other projections
+    r"lda_.*|.*:stability": 0.05,
+    r"(table4.*|evidence_05):.*": 0.01,  # the genetic search
+    r"(evidence_03|claims):.*": 0.01,  # these quote LDA or the search
+}
 NUMBER = re.compile(r"[-+]?\d+\.\d+")
 RESULTS_IN_README = re.compile(r"(?<=<!-- results -->\n).*(?=<!-- /results -->)", re.DOTALL)
 
 
-def differences(committed: pd.DataFrame, fresh: pd.DataFrame, name: str) -> list[str]:
-    """Numbers, also those inside text, must agree to the tolerance; all other text exactly."""
-    if list(committed) != list(fresh) or len(committed) != len(fresh):
-        return [f"{name}: its rows or columns differ"]
-    found = []
-    for column in committed:
-        tolerance = LOOSE if name in LOOSE_TABLES or column in LOOSE_COLUMNS else TOLERANCE
-        for row, (old, new) in enumerate(zip(committed[column], fresh[column], strict=True), 2):
-            (old_text, old_numbers), (new_text, new_numbers) = _split(old), _split(new)
-            allowed = tolerance * np.maximum(1, np.abs(old_numbers))
-            if old_text != new_text or (np.abs(np.subtract(old_numbers, new_numbers)) > allowed).any():
-                found.append(f"{name}, row {row}, {column}: committed {old}, fresh {new}")
-    return found
-
-
-def _split(cell: object) -> tuple[str, list[float]]:
-    text = f"{cell:.9f}" if isinstance(cell, float) else str(cell)
-    return NUMBER.sub("#", text), [float(number) for number in NUMBER.findall(text)]
-
-
-def readme_results(figures: Path) -> str:
-    """The README's table of headline figures and its tally of claims."""
-    table1, beyond, claims = (pd.read_csv(figures / f"{name}.csv") for name in ("table1", "beyond", "claims"))
-    paper_methods = table1[table1["method"].isin(["length", "uniform", "ms_d", "hpl"])]
-    rows = pd.concat([paper_methods, beyond[beyond["method"].isin(["hpl_plus", "hpl_embed"])]])
-    corpora = list(table1["corpus"].unique())
-    lines = [
-        f"| Mean per-topic τ | {' | '.join(corpora)} | TAC (the paper's) |",
-        "|---" * (len(corpora) + 2) + "|",
-    ]
-    for method, own in rows.groupby("method", sort=False):
-        values = [*own.set_index("corpus")["tau"][corpora], own["paper_tau"].iloc[0]]
-        cells = [label(method).replace("|", "\\|"), *("" if pd.isna(v) else f"{v:.3f}" for v in values)]
-        lines.append(f"| {' | '.join(cells)} |")
-    counted = claims["verdict"].value_counts()
-    tally = ", ".join(f"{verdict}: **{counted.get(verdict, 0)}**" for verdict in VERDICTS)
-    return "\n".join(
-        [
-            *lines,
-            "",
-            f"We test {len(claims)} claims that the two papers make or imply. Verdicts: {tally}.",
-            "",
-        ]
+def _agree(old: object, new: object, tolerance: float, unit: float) -> bool:
+    """Numbers, also those inside text, to the tolerance or their last printed digit; other text exactly."""
+    if pd.isna(old) or pd.isna(new):
+        return pd.isna(old) and pd.isna(new)
+    if isinstance(old, int | float) and isinstance(new, int | float):
+        return old == new or abs(old - new) <= 1e-9 + tolerance * min(
+            max(unit, abs(old)), max(unit, abs(new))
+        )
+    return NUMBER.sub("#", str(old)) == NUMBER.sub("#", str(new)) and all(
+        _agree(
+            float(a), float(b), max(tolerance, 10.0 ** -len(a.partition(".")[2]) / max(1, abs(float(a)))), 1
+        )
+        for a, b in zip(NUMBER.findall(str(old)), NUMBER.findall(str(new)), strict=True)
     )
 
 
-def check(run: Path) -> list[str]:
-    committed, fresh = PROJECT / "figures", run / "figures"
-    names = [{path.name for path in folder.iterdir()} for folder in (committed, fresh)]
-    found = [f"{name} is in only one of {committed} and {fresh}" for name in sorted(names[0] ^ names[1])]
-    for name in sorted(name.removesuffix(".tex") for name in names[0] & names[1] if name.endswith(".tex")):
-        found += differences(pd.read_csv(committed / f"{name}.csv"), pd.read_csv(fresh / f"{name}.csv"), name)
-    if readme_results(committed) not in (PROJECT / "README.md").read_text(encoding="utf-8"):
+def differences(committed: pd.DataFrame, fresh: pd.DataFrame, name: str) -> list[str]:
+    """The first cell that differs in each column."""
+    if list(committed) != list(fresh) or len(committed) != len(fresh):
+        return [f"{name}: its rows or columns differ"]
+    found = []
+    for column, cells in committed.items():
+        place = f"{name}:{column}"
+        tolerance = max([TOLERANCE, *(LOOSER[each] for each in LOOSER if re.fullmatch(each, place))])
+        # A column of tiny values, such as K's, would always pass an absolute tolerance.
+        scaled = cells.dtype.kind == "f" and not re.fullmatch(P_VALUES, place)
+        unit = min(1, 10 * cells.abs().max()) if scaled else 1
+        rows = enumerate(zip(cells, fresh[column], strict=True), 2)
+        if wrong := [(row, *pair) for row, pair in rows if not _agree(*pair, tolerance, unit)]:
+            row, old, new = wrong[0]
+            found.append(f"{place}, {len(wrong)} rows. In row {row}: committed {old}, fresh {new}")
+    return found
+
+
+def _names(figures: Path) -> set[str]:
+    files = (path for path in figures.rglob("[!.]*") if path.is_file())
+    return {path.relative_to(figures).as_posix() for path in files}
+
+
+def check(run: Path, project: Path = PROJECT) -> list[str]:
+    committed, fresh = project / "figures", run / "figures"
+    lonely, shared = _names(committed) ^ _names(fresh), _names(committed) & _names(fresh)
+    found = [f"{name} is in only one of {committed} and {fresh}" for name in sorted(lonely)]
+    for name in sorted(name for name in shared if name.endswith(".csv")):
+        found += differences(
+            pd.read_csv(committed / name), pd.read_csv(fresh / name), name.removesuffix(".csv")
+        )
+    if results(committed) not in (project / "README.md").read_text(encoding="utf-8"):
         found.append("the README's results are not those of figures/")
     return found
 
@@ -87,7 +86,7 @@ def without_run_details(path: Path) -> nbformat.NotebookNode:
     notebook.metadata = {
         "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
         "language_info": {"name": "python"},
-    }
+    } | {key: value for key, value in notebook.metadata.items() if key == "klearn"}
     for cell in notebook.cells:
         cell.metadata = {"tags": cell.metadata["tags"]} if cell.metadata["tags"] else {}
     for number, cell in enumerate((cell for cell in notebook.cells if cell.cell_type == "code"), 1):
@@ -96,28 +95,30 @@ def without_run_details(path: Path) -> nbformat.NotebookNode:
     return notebook
 
 
-def refresh(run: Path) -> None:
+def refresh(run: Path, project: Path = PROJECT) -> None:
     manifest = json.loads((run / "manifest.json").read_bytes())
     cleaned = {}
-    for path in sorted((PROJECT / "notebooks").glob("*.ipynb")):
+    for path in sorted((project / "notebooks").glob("*.ipynb")):
         entry = manifest["notebooks"].get(path.stem, {})
-        defaults = {**defaults_of(path), "suite": "open", "out": entry.get("parameters", {}).get("out")}
-        if entry.get("status") != "ok" or entry["parameters"] != defaults:
+        if manifest["suite"] != "open" or entry.get("status") != "ok" or entry["caveat"]:
             sys.exit(f"{run} has no finished run of {path.stem} on the open suite with default parameters.")
-        cleaned[path] = without_run_details(run / "notebooks" / path.name)
-        if [cell.source for cell in cleaned[path].cells] != [
-            cell.source for cell in nbformat.read(path, 4).cells
-        ]:
+        ran, current = without_run_details(run / "notebooks" / path.name), nbformat.read(path, 4)
+        ran_as, now = (
+            ([c.source for c in each.cells], each.metadata.get("klearn")) for each in (ran, current)
+        )
+        if ran_as != now:
             sys.exit(f"{path.name} was edited after that run. Run it again, so that the edit is not lost.")
+        cleaned[path] = ran
+    block = results(run / "figures")
     for path, notebook in cleaned.items():
         write_text(path, nbformat.writes(notebook) + "\n")
-    for path in (run / "figures").iterdir():
-        with atomic(PROJECT / "figures" / path.name) as scratch:
-            scratch.write_bytes(path.read_bytes())
-    readme = (PROJECT / "README.md").read_text(encoding="utf-8")
-    write_text(
-        PROJECT / "README.md", RESULTS_IN_README.sub(lambda _: readme_results(run / "figures"), readme)
-    )
+    for name in _names(project / "figures") - _names(run / "figures"):
+        (project / "figures" / name).unlink()
+    for name in _names(run / "figures"):
+        with atomic(project / "figures" / name) as scratch:
+            scratch.write_bytes((run / "figures" / name).read_bytes())
+    readme = (project / "README.md").read_text(encoding="utf-8")
+    write_text(project / "README.md", RESULTS_IN_README.sub(lambda _: block, readme))
 
 
 if __name__ == "__main__":
@@ -129,4 +130,4 @@ if __name__ == "__main__":
     elif problems := check(Path(folder)):
         sys.exit("\n".join([*problems, "If the change is meant, run `make refresh` and commit."]))
     else:
-        print(f"The committed tables agree with {folder} to {TOLERANCE}.")
+        print(f"The committed tables agree with {folder}.")

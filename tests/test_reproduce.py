@@ -1,238 +1,224 @@
-import ast
+"""The batch run, on tiny made-up notebooks."""
+
+import asyncio
 import json
+import os
 import re
 import shutil
-import subprocess
+import signal
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import nbformat
-import numpy as np
-import pandas as pd
 import pytest
 from conftest import TOWN
+from filelock import FileLock
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from klearn_utils import Corpus, KLearnError, Topic, count
-from klearn_utils._support.storage import NOTEBOOKS, PROJECT
-from klearn_utils.reproduction import claims, drawings, geometry, suites
-from klearn_utils.reproduction.running.execution import Kernels, defaults
+from klearn_utils import KLearnError
+from klearn_utils.reproduction.running import execution, progress, record
+from klearn_utils.reproduction.running.execution import Kernels
 from klearn_utils.reproduction.running.runner import run_notebooks
-from scripts.published import differences
 
-EACH_NOTEBOOK = pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.stem)
-
-
-@EACH_NOTEBOOK
-def test_papermill_lists_every_parameter_and_no_later_cell_overwrites_one(path):
-    parameters, *later = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
-    assert list(defaults(path)) == [line.targets[0].id for line in ast.parse(parameters.source).body]
-    names = [
-        node for cell in later for node in ast.walk(ast.parse(cell.source)) if isinstance(node, ast.Name)
-    ]
-    assert not {name.id for name in names if isinstance(name.ctx, ast.Store)} & set(defaults(path))
-
-
-@EACH_NOTEBOOK
-def test_a_committed_notebook_has_clean_outputs(path):
-    cells = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
-    outputs = [output for cell in cells for output in cell.outputs]
-    assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
-    assert {output.output_type for output in outputs} <= {"display_data", "execute_result"}
-    text = " ".join(
-        value for output in outputs for kind, value in output.data.items() if kind.startswith("text")
-    )
-    assert "Suite: open" in text
-    assert not re.search(r"/(home|tmp|root|work|Users)/|\[nan|= nan", text)
-    assert not re.search(r"\bnan\b.*\[", text.replace("nan</td>", ""))
-    assert path.stat().st_size < 1_500_000
+PARAMETERS = 'suite = "auto"\ncorpus = None\nout = None\nseed = 0'
+HELPERS = """
+import os, sys, time
+from pathlib import Path
+figures = Path(out or ".", "figures")
+def publish(name, text):
+    (figures / f"{name}.csv").write_text(str(text))
+    mark = {"artifact": name, "caption": f"About *{name}* <i>", "corpus": Path(corpus).stem if corpus else "toy"}
+    display(dict.fromkeys(["text/html", "text/plain"], f"{name} is {text}"), metadata={"klearn": mark}, raw=True)
+"""
+SUMS_UP = "publish('claims', [path.read_text() for path in sorted(figures.glob('*.csv'))])"
 
 
-def test_a_failure_names_its_cell_and_the_rest_run_in_our_interpreter(tmp_path, offline, monkeypatch, capsys):
+class Batch:
+    """Notebooks to write and run, and what their run has left."""
+
+    def __init__(self, folder):
+        self.notebooks, self.out = folder / "in {b}", folder / "runs/{a}"  # papermill would fill in braces
+        self.notebooks.mkdir()
+
+    def add(self, name, *code, **declared):
+        cells = [new_code_cell(PARAMETERS, metadata={"tags": ["parameters"]}), new_code_cell(HELPERS)]
+        cells += [new_markdown_cell("## The work"), *map(new_code_cell, code)]
+        kernel = {"name": "my-own", "display_name": "Mine", "language": "python"}
+        path = self.notebooks / f"{name}.ipynb"
+        nbformat.write(new_notebook(cells=cells, metadata={"kernelspec": kernel, "klearn": declared}), path)
+        return path
+
+    def run(self, only=None, jobs=None, **parameters):
+        return run_notebooks(
+            {"suite": "offline", "out": str(self.out), **parameters}, only, jobs, self.notebooks
+        )
+
+    def text(self, name):
+        return (self.out / name).read_text(encoding="utf-8")
+
+    @property
+    def entries(self):
+        return json.loads(self.text("manifest.json"))["notebooks"]
+
+    @property
+    def tables(self):
+        return {path.stem: path.read_text() for path in self.out.glob("figures/*.csv")}
+
+
+@pytest.fixture
+def batch(tmp_path, offline):
+    return Batch(tmp_path)
+
+
+def test_a_failure_names_its_cell_and_the_rest_run_in_our_interpreter(batch, tmp_path, monkeypatch, capsys):
     stranger = tmp_path / "jupyter" / "kernels" / "python3"
     stranger.mkdir(parents=True)
-    (stranger / "kernel.json").write_text(
-        json.dumps({"argv": ["false"], "display_name": "x", "language": "python"})
-    )
+    (stranger / "kernel.json").write_text('{"argv": ["false"], "display_name": "x", "language": "python"}')
     monkeypatch.setenv("JUPYTER_PATH", str(tmp_path / "jupyter"))
-    (tmp_path / "in").mkdir()
-    for name, code in {
-        "01_bad": "1 / 0",
-        "02_dies": "import os; os._exit(1)",
-        "03_good": "import sys; print(sys.executable, seed)",
-        "04_dies_later": "import os, time; time.sleep(1); os._exit(1)",
-    }.items():
-        cells = [
-            nbformat.v4.new_code_cell(
-                'suite = "auto"\nout = None\nseed = 0', metadata={"tags": ["parameters"]}
-            )
-        ]
-        metadata = {"kernelspec": {"name": "my-own", "display_name": "Mine", "language": "python"}}
-        nbformat.write(
-            nbformat.v4.new_notebook(cells=[*cells, nbformat.v4.new_code_cell(code)], metadata=metadata),
-            tmp_path / "in" / f"{name}.ipynb",
-        )
-    assert not run_notebooks(
-        {"suite": "offline", "out": str(tmp_path / "run"), "seed": 7}, notebooks=tmp_path / "in"
+    batch.add("01_bad", "publish('half', 'done')", "1 / 0")
+    batch.add("02_dies", "os._exit(1)")
+    batch.add("03_good", "publish('whole', f'{sys.executable} {seed}')")
+    batch.add("04_dies_later", "time.sleep(1); os._exit(1)")
+    batch.add(
+        "05_lacks", "class LacksData(Exception): ...\npublish('some', 1)\nraise LacksData('it needs more')"
     )
+    batch.add("06_claims", SUMS_UP, reads_others=True)
+    assert not batch.run(seed=7)
     printed = capsys.readouterr().err
-    assert "01_bad failed: cell In [3] (1 / 0): ZeroDivisionError" in printed
+    assert "01_bad failed: cell In [5] (1 / 0): ZeroDivisionError" in printed
     # The first may die before it has sent the cell's number; the second has sent it.
-    assert "02_dies failed: cell In [3] (import os; os._exit(1)): Kernel died" in printed
-    assert "04_dies_later failed: cell In [3] (import os, time;" in printed
-    assert (
-        nbformat.read(tmp_path / "run/notebooks/03_good.ipynb", 4).cells[-1].outputs[0].text
-        == f"{sys.executable} 7\n"
-    )
-    manifest = json.loads((tmp_path / "run/manifest.json").read_text())
+    assert "02_dies failed: cell In [4] (os._exit(1)): Kernel died" in printed
+    assert "04_dies_later failed: cell In [4] (time.sleep(1);" in printed
+    assert "05_lacks skipped: it needs more" in printed
+    whole = f"{sys.executable} 7"
+    assert batch.tables == {"half": "done", "whole": whole, "claims": str([whole])}
+    manifest = json.loads(batch.text("manifest.json"))
     assert manifest["notebooks"]["03_good"]["parameters"]["seed"] == 7
-    assert {"python", "numpy"} <= set(manifest["versions"])
+    assert {"python", "numpy", "stemmer"} <= set(manifest["versions"])
     assert len(manifest["data"]["corpora"]["aclsum"]) == 64
 
 
-def test_a_kernels_own_stderr_shows_only_if_it_dies(tmp_path, monkeypatch, capfd):
-    cells = [nbformat.v4.new_code_cell("seed = 0", metadata={"tags": ["parameters"]})]
-    metadata = {"kernelspec": {"name": "python3", "display_name": "Python", "language": "python"}}
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=metadata), tmp_path / "in.ipynb")
+def test_a_kernels_own_stderr_shows_only_if_it_dies(batch, tmp_path, monkeypatch, capfd):
+    notebook = batch.add("01_any")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
 
     def outcome(at_start):
         (tmp_path / "sitecustomize.py").write_text(f"import os; os.write(2, b'a complaint'); {at_start}")
         with Kernels(threads=1) as kernels:
-            return kernels.execute(tmp_path / "in.ipynb", tmp_path / "out.ipynb", {})
+            return kernels.execute(notebook, tmp_path / "out.ipynb", {})
 
     assert outcome("pass")["status"] == "ok"
     assert "a complaint" not in capfd.readouterr().err
     assert re.fullmatch("before its first cell: Kernel died.*: a complaint", outcome("os._exit(1)")["reason"])
 
 
-def test_every_notebook_runs_on_a_users_file_with_an_awkward_name(klearn, offline, browser, tmp_path):
-    name = "50%_legal&news $x+<b>$"
-    shutil.copy(TOWN, tmp_path / f"{name}.csv")
-    quick = ["-p", "n_runs", 2, "-p", "n_seeds", 1, "-p", "n_resamples", 4, "-p", "seed", 7]
-    assert klearn("reproduce", "--corpus", f"{name}.csv", "--out", "run", *quick).stderr.count(": ok") == 12
-    table = pd.read_csv(tmp_path / "run/figures/table1.csv")
-    assert set(table["corpus"]) == {name}
-    assert "seed:7" in table["signature"][0]
-    dom = browser(tmp_path / "run/report.html")
-    assert "50%_legal&amp;news $x+&lt;b&gt;$" in dom
-    assert "+<b>$" not in dom
-    assert (dom.count("<details"), dom.count('class="verdict')) == (12, sum(map(len, claims.CLAIMS.values())))
-    assert not re.search(r'src="(?!data:)', dom)
-
-
-def test_notebooks_without_their_data_are_listed_with_the_reason(klearn, offline, town, tmp_path):
-    Corpus("pairs", [Topic(topic.id, topic.documents, topic.references) for topic in town]).save(
-        tmp_path / "pairs.jsonl"
-    )
-    printed = klearn(
-        "reproduce", "--corpus", "pairs.jsonl", "--out", "run", "--only", "1,2,3,4,5,6,7,8,9,11"
-    ).stderr
-    assert printed.count(": ok") == 6
-    assert (
-        "01_table1_methods skipped: it needs 4 topics whose summaries have differing human scores" in printed
-    )
-    assert "04_figs3_to_5_averaging skipped: it needs ratings by two or more annotators" in printed
-    assert "would mix" in klearn("reproduce", "--suite", "offline", "--out", "run", code=2).stderr
-
-
-def test_a_large_file_is_sampled_and_says_so(monkeypatch):
-    monkeypatch.setattr(suites, "MAX_TOPICS", 5)
-    suite = suites.choose_suite("offline", str(TOWN))
-    assert len(suite.own) == 5
-    assert "8 topics. The notebooks use a seeded sample of 5" in suite.note
-
-
-def test_the_notebooks_ship_in_the_wheel(tmp_path, offline, monkeypatch, klearn):
-    subprocess.run(
-        [sys.executable, "-m", "build", "-wn", "-o", tmp_path, PROJECT], check=True, capture_output=True
-    )
-    shutil.unpack_archive(next(tmp_path.glob("*.whl")), tmp_path / "site", "zip")
-    klearn("reproduce", "--only", "10", PYTHONPATH=str(tmp_path / "site"))
-    assert (
-        tmp_path / "runs/offline/figures/example_evaluation.csv"
-    ).exists()  # a checkout would write to its own runs/
-
-
-@pytest.mark.parametrize(
-    ("intervals", "expected"),
-    [
-        ([(0.01, 0.05)], "holds"),
-        ([(-0.01, 0.05)], "inconclusive"),
-        ([(-0.05, -0.01)], "does not hold"),
-        ([(0.1, 0.2), (-0.2, -0.1)], "holds in part"),
-        ([(0.001, 0.05), *[(-0.02, 0.02)] * 5], "inconclusive"),
-        ([], "inconclusive"),
-    ],
-)
-def test_the_verdict_rule(intervals, expected):
-    rows = pd.DataFrame(
-        [((low + high) / 2, low, high) for low, high in intervals], columns=["estimate", "low", "high"]
-    )
-    assert claims.verdict(rows, (0, float("inf"))) == expected
-
-
-def test_a_claim_that_holds_in_part_shows_what_contradicts_it():
-    rows = [("a", 0.15, 0.1, 0.2), ("b", -0.15, -0.2, -0.1), ("c", 0.0, -0.1, 0.1)]
-    evidence = pd.DataFrame(rows, columns=["corpus", "estimate", "low", "high"]).assign(test="hpl − hreg")
-    judged = claims.judge(evidence).set_index("claim").loc["HPL beats HREG"]
-    assert list(judged[["verdict", "measurements", "predicted"]]) == [
-        "holds in part",
-        "1 for, 1 against, of 3",
-        "above 0",
+def test_ctrl_c_leaves_each_notebooks_files_with_its_own_record(batch):
+    batch.add("01_a", "publish('a', seed)")
+    interrupt = f"if seed: os.kill({os.getpid()}, {int(signal.SIGINT)}); time.sleep(600)"
+    batch.add("02_b", "publish('b', seed)", interrupt)
+    batch.add("03_claims", SUMS_UP, reads_others=True)
+    batch.run()
+    with pytest.raises(KeyboardInterrupt):
+        batch.run(jobs=1, seed=7)
+    assert batch.tables == {"a": "7", "b": "0"}
+    assert [(entry["status"], entry["parameters"]["seed"]) for entry in batch.entries.values()] == [
+        ("ok", 7),
+        ("ok", 0),
+        ("stale", 0),
     ]
+    page = batch.text("report.html")
+    assert "a is 7" in page and "b is 0" in page and "claims is" not in page
+    assert "<b>03_claims</b> stale: 01_a has run since" in page
+    assert not list(batch.out.glob(".0*"))
 
 
-def test_an_average_meets_the_optimum_of_the_corpus_that_it_is_scored_on():
-    evidence = pd.read_csv(PROJECT / "figures/evidence_04.csv").set_index("test")["corpus"]
-    assert evidence["ρ with optimal, mean of annotators"] == suites.OPEN.annotated
-    assert evidence["ρ with optimal, mean of news"] == suites.OPEN.main
+def test_a_kernel_that_is_starting_at_ctrl_c_runs_nothing(batch, tmp_path, monkeypatch):
+    notebook = batch.add("01_next", f"Path({str(tmp_path / 'ran')!r}).touch()")
+    kernels, start = Kernels(threads=1), AsyncKernelManager.start_kernel
+
+    async def interrupted(self, **options):
+        with ThreadPoolExecutor() as elsewhere:
+            elsewhere.submit(kernels.__exit__).result()
+        await start(self, **options)
+
+    monkeypatch.setattr(AsyncKernelManager, "start_kernel", interrupted)
+    with pytest.raises(RuntimeError, match="died"):
+        kernels.execute(notebook, tmp_path / "out.ipynb", {})
+    assert not (tmp_path / "ran").exists()
 
 
-def test_the_papers_claims_meet_the_papers_baselines():
-    evidence = pd.read_csv(PROJECT / "figures/evidence_01.csv").set_index(["test", "corpus"])["estimate"]
-    taus = pd.read_csv(PROJECT / "figures/table1.csv").pivot(index="corpus", columns="method", values="tau")
-    gains = taus["ms_d"] - taus[["lexrank", "icsi", "kl", "js", "uniform", "idf"]].max(axis=1)
-    assert evidence.sort_index()["ms_d − best baseline"].to_dict() == pytest.approx(gains.to_dict())
+def test_a_rerun_replaces_what_it_made_and_redoes_what_read_that(batch):
+    batch.add("01_claims", SUMS_UP, reads_others=True)
+    batch.add("02_a", "publish(f'a{seed}', seed)")
+    batch.add("03_b", "publish('b', seed)")
+    batch.run()
+    (batch.out / "figures/mine.txt").write_text("notes")
+    batch.run("02", seed=5)
+    assert batch.tables == {"a5": "5", "b": "0", "claims": "['5', '0']"}
+    assert batch.text("figures/mine.txt") == "notes"
+    caveats = record.caveats(batch.out / "figures")
+    assert (caveats["a5.csv"], caveats["b.csv"]) == ("made with seed=5", "")
+    assert "made with seed=5" in batch.text("report.html")
 
 
-def test_labels_in_a_crowd_cover_neither_each_other_nor_a_disc():
-    points = pd.DataFrame(np.random.default_rng(0).normal(size=(15, 2)) ** 3, columns=["x", "y"])
-    figure = drawings.fig3({"crowd": points.rename("domain {}".format).assign(stress=0.1)}, [])
-    figure.draw_without_rendering()
-    [ax] = figure.axes
-    boxes = [text.get_window_extent() for text in ax.texts]
-    assert [box.count_overlaps(boxes) for box in boxes] == [1] * 15
-    assert not any(box.count_contains(ax.transData.transform(points)) for box in boxes)
+def test_results_from_an_edited_corpus_or_edited_since_say_so(batch, tmp_path):
+    corpus = shutil.copy(TOWN, tmp_path / "mine.csv")
+    batch.add("01_a", "publish('a', 1)")
+    batch.add("02_b", "publish('table1', 2)")
+    batch.run(corpus=str(corpus))
+    assert re.findall("<h[23].*?>(.*?)<", batch.text("report.html"))[:2] == ["Your results", "Table 1"]
+    corpus.write_text(corpus.read_text(encoding="utf-8").replace("council", "board"), encoding="utf-8")
+    (batch.out / "figures/a.csv").write_text("3")
+    batch.run("02", corpus=str(corpus))
+    caveat = "made before the data changed; its files were changed afterwards"
+    assert [entry["caveat"] for entry in batch.entries.values()] == [caveat, ""]
+    assert caveat in batch.text("report.html")
+    with pytest.raises(KLearnError, match="would mix"):
+        batch.run()
 
 
-def test_verdicts_follow_the_result_files():
-    evidence = pd.concat(map(pd.read_csv, sorted((PROJECT / "figures").glob("evidence_*.csv"))))
-    judged, committed = claims.judge(evidence), pd.read_csv(PROJECT / "figures/claims.csv")
-    assert list(judged["verdict"]) == list(committed["verdict"])
-    assert list(judged["measurements"]) == list(committed["measurements"].fillna(""))
-    assert list(judged["corpus"] == "") == list(
-        judged["verdict"] == "needs TAC"
-    )  # every other claim was measured
-    assert claims.judge(evidence.assign(estimate=0.5, low=0.4, high=0.6))["verdict"][0] == "holds"
+def test_a_folder_in_use_is_refused_and_a_run_of_release_1_is_set_aside(batch):
+    batch.add("01_a", "publish('a', 1)")
+    (batch.out / "figures").mkdir(parents=True)
+    (batch.out / "figures/old.csv").write_text("old")
+    manifest = {"data": {"corpora": {"aclsum": ""}}, "notebooks": {"01_a": {"status": "ok"}}}
+    (batch.out / "manifest.json").write_text(json.dumps(manifest))
+    with FileLock(batch.out / ".lock"), pytest.raises(KLearnError, match="Another run"):
+        batch.run()
+    batch.run()
+    assert batch.tables == {"a": "1"}
+    assert [path.read_text() for path in batch.out.glob("release-1.0*/figures/*")] == ["old"]
 
 
-def test_the_check_of_committed_tables_can_fail():
-    table = pd.DataFrame({"method": ["js"], "tau": [0.25], "ours": ["0.100 [0.050, 0.150]"]})
-    assert not differences(table, table.assign(tau=0.252), "t")
-    for changed in (
-        {"tau": 0.26},
-        {"tau": float("nan")},
-        {"method": "kl"},
-        {"ours": "0.120 [0.050, 0.150]"},
-        {"more": 1},
-    ):
-        assert differences(table, table.assign(**changed), "t")
+@pytest.mark.parametrize(("patience", "status"), [(execution.OUTPUT_PATIENCE, "ok"), (1, "failed")])
+def test_late_output_is_waited_for_and_never_loses_the_report(batch, monkeypatch, patience, status):
+    poll = NotebookClient._async_poll_output_msg
+
+    async def late(self, parent, cell, index):
+        await asyncio.sleep(5 * cell.source.startswith("publish"))
+        await poll(self, parent, cell, index)
+
+    monkeypatch.setattr(NotebookClient, "_async_poll_output_msg", late)
+    monkeypatch.setattr(execution, "OUTPUT_PATIENCE", patience)
+    batch.add("01_a", "publish('a', 1)")
+    batch.run()
+    assert batch.entries["01_a"]["status"] == status
+    assert ("a is 1" in batch.text("report.html")) == (status == "ok")
 
 
-def test_glove_vectors_can_replace_the_model(town, tmp_path):
-    counts = count(town)
-    words = geometry.commonest_words(counts, 50)
-    (tmp_path / "glove.txt").write_text("said 1 0 0\ncouncil 0 1 0\nresidents 0 1 1\nzebra 1 1 1\n")
-    plane, name = geometry.word_plane(words, counts, str(tmp_path / "glove.txt"))
-    assert (set(plane["word"]), name) == ({"said", "council", "residents"}, "glove.txt")
-    with pytest.raises(KLearnError, match="no vectors"):
-        geometry.word_plane(words.tail(3), counts, str(tmp_path / "glove.txt"))
+def test_the_headline_comes_first_and_the_index_follows_the_paper(batch, monkeypatch, capsys):
+    monkeypatch.setattr(progress, "QUIET", 0)
+    monkeypatch.setattr(sys, "stdout", sys.stderr)
+    batch.add("01_a", "publish('extra', 1)", "publish('table2', 2)")
+    batch.add("02_b", "publish('table1', 3)", "pass", start=1, headline="table1")
+    batch.run(jobs=1)
+    printed = capsys.readouterr().err
+    events = ["table1 is 3", str(batch.out / "figures/table1.csv"), "02_b: ok", "01_a: cell 3 of 4  The work"]
+    assert sorted(events, key=printed.index) == events
+    assert "table2 is" not in printed
+    index = batch.text("figures/README.md")
+    assert re.findall("^## (.*)", index, re.MULTILINE) == ["Table 1", "Table 2", "Our extras"]
+    assert 'Corpus: toy. Notebook: <a href="../notebooks/02_b.ipynb">' in index
+    assert "<td>About *extra* &lt;i&gt;</td>" in index

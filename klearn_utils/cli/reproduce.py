@@ -1,16 +1,20 @@
-"""The commands that run the notebooks."""
+"""The commands that run the notebooks and redraw their figures."""
 
+from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 from klearn_utils._support.errors import KLearnError
 from klearn_utils.cli.options import Columns, Encoding, Jobs, KeepStopWords, Language, app
 
-if TYPE_CHECKING:
-    pass
+
+class Picture(StrEnum):
+    pdf = "pdf"
+    png = "png"
+    svg = "svg"
 
 
 @app.command(
@@ -28,15 +32,22 @@ def reproduce(
     language: Language = None,
     keep_stop_words: KeepStopWords = False,
     jobs: Jobs = None,
+    criterion: Annotated[str | None, Option(help="Which of your file's ratings to use.")] = None,
+    metrics: Annotated[str | None, Option(help="Columns that join Table 1 as methods, as in a,b.")] = None,
+    metrics_file: Annotated[Path | None, Option(help="Such columns, by topic and system.")] = None,
 ) -> None:
     """Run the notebooks; write their figures, tables, a manifest and a report.
 
     Each -p NAME VALUE sets a parameter in the notebooks that have it.
     """
+    from klearn_utils.data.headers import listed
     from klearn_utils.reproduction.running.runner import parse_value, run_notebooks
 
-    flags = {"suite": suite, "corpus": corpus, "out": out, "columns": columns, "encoding": encoding}
-    flags |= {"language": language}
+    if criterion and not corpus:
+        raise KLearnError("--criterion picks a rating in your own file; name it with --corpus.")
+    mapping = ",".join(filter(None, [*listed(columns), criterion and f"rated_on={criterion}"])) or None
+    flags = {"suite": suite, "corpus": corpus, "out": out, "columns": mapping, "encoding": encoding}
+    flags |= {"language": language, "metrics": metrics, "metrics_file": metrics_file}
     parameters: dict[str, Any] = {name: str(value) for name, value in flags.items() if value is not None}
     parameters |= {"keep_stop_words": True} if keep_stop_words else {}
     for start in range(0, len(context.args), 3):  # typer has no repeatable option with two values
@@ -46,3 +57,22 @@ def reproduce(
         parameters[given[1]] = parse_value(given[2])
     if not run_notebooks(parameters, only, jobs):
         raise typer.Exit(1)
+
+
+@app.command()
+def figures(
+    run: Annotated[Path, Argument(help="A folder that `klearn reproduce` wrote, or the checkout.")],
+    out: Annotated[Path, Option(help="The folder to draw into.")],
+    only: Annotated[list[str] | None, Option(help="Figures by name, as in fig2,fig4.")] = None,
+    width: Annotated[float | None, Option(help="In inches. Default: 3.2 or 6.6, by the figure.")] = None,
+    font: Annotated[str | None, Option(help="An installed font family. Default: STIXGeneral.")] = None,
+    picture: Annotated[Picture, Option("--format")] = Picture.pdf,
+) -> None:
+    """Draw a run's figures again from its saved tables, with no corpus or model."""
+    import matplotlib
+
+    from klearn_utils.reproduction.figures.catalog import redraw
+
+    matplotlib.use("agg")
+    names = " ".join(only or []).replace(",", " ").split()
+    print(*redraw(run.expanduser(), out, names, width, font, picture), sep="\n")

@@ -2,17 +2,24 @@
 
 import pkgutil
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont, fontManager
 
+from klearn_utils._support.errors import KLearnError, some
 from klearn_utils._support.storage import atomic
+from klearn_utils.reproduction.figures.plots import use_paper_style, wrap_labels
 
 Drawing = Callable[[pd.DataFrame], Figure]
 NAMES = ("corpus", "word", "unit", "prior", "panel")  # columns that stay text even if they hold 007 or NA
+WIDTHS = 2, 30  # inches
+UNDATED = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}  # so that one table gives one file
 _FIGURES: dict[str, Drawing] = {}
 
 
@@ -32,14 +39,74 @@ def figures() -> dict[str, Drawing]:
     return _FIGURES
 
 
-def draw(name: str, folder: Path) -> Figure:
+@contextmanager
+def _any_script() -> Iterator[None]:
+    """A word that the font cannot write is drawn as boxes, with no warning for each letter."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+@_any_script()
+def draw(name: str, folder: Path, width: float | None = None, font: str | None = None) -> Figure:
+    """The figure of `folder/name.csv`."""
     table = pd.read_csv(
         folder / f"{name}.csv", dtype=dict.fromkeys(NAMES, str), keep_default_na=False, na_values=""
     )
-    return figures()[name](table)
+    table = table.replace(r"^'(?=\s*[=+\-@])", "", regex=True)  # which kept a spreadsheet from running it
+    use_paper_style(width, font)
+    figure = figures()[name](table)
+    wrap_labels(figure)
+    return figure
 
 
+@_any_script()
 def write(figure: Figure, path: Path) -> None:
-    with warnings.catch_warnings(), atomic(path) as scratch:
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure.savefig(scratch, dpi=200, metadata={"CreationDate": None} if path.suffix == ".pdf" else None)
+    with atomic(path) as scratch:
+        figure.savefig(scratch, dpi=200, metadata=UNDATED.get(path.suffix))
+
+
+def _check_looks(width: float | None, font: str | None) -> None:
+    if width is not None and not WIDTHS[0] <= width <= WIDTHS[1]:
+        raise KLearnError(f"The width is in inches, from {WIDTHS[0]} to {WIDTHS[1]}, not {width:g}.")
+    try:
+        findfont(FontProperties(family=[font or "serif"]), fallback_to_default=False)
+    except ValueError:
+        installed = sorted(fontManager.get_font_names())
+        raise KLearnError(f"No font {font!r} is installed. Choose from {some(installed, 30)}.") from None
+
+
+def redraw(
+    run: Path,
+    out: Path,
+    only: Sequence[str] = (),
+    width: float | None = None,
+    font: str | None = None,
+    format: str = "pdf",
+) -> list[Path]:
+    """Draw a run's figures again, from its saved tables alone. The checkout is a run too."""
+    _check_looks(width, font)
+    folder = run / "figures" if (run / "figures").is_dir() else run
+    saved = sorted(name for name in figures() if (folder / f"{name}.csv").is_file())
+    if not saved:
+        raise KLearnError(
+            f"{run} holds no figure's table. Name the checkout, or a folder of `klearn reproduce`."
+        )
+    if unknown := [name for name in only if name not in saved]:
+        raise KLearnError(f"{run} has no figure {some(unknown)}. It has {', '.join(saved)}.")
+    written, lacking = [], []
+    for name in only or saved:
+        try:
+            figure = draw(name, folder, width, font)
+        except (LookupError, AttributeError, ValueError, TypeError):  # a missing column shows as any of these
+            lacking.append(name)
+            continue
+        written.append(out / f"{name}.{format}")
+        write(figure, written[-1])
+        plt.close(figure)
+    if lacking:
+        raise KLearnError(
+            f"Drew {len(written)}, but the tables of {', '.join(lacking)} do not hold what their figures need, "
+            "as in a run of release 1.0. Run `klearn reproduce` again."
+        )
+    return written

@@ -1,5 +1,6 @@
 """One style, and the parts that figures are drawn from. Nothing here estimates anything."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
 from itertools import product
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator, NullLocator
 from matplotlib.transforms import Bbox
 
@@ -38,6 +40,7 @@ def use_paper_style(width: float | None = None, font: str | None = None) -> None
         "axes.axisbelow": True,
         "patch.linewidth": 0.8,
         "pdf.fonttype": 42,
+        "svg.hashsalt": "klearn",
         "text.parse_math": False,  # a $ in a corpus's name is a dollar sign
         "figure.constrained_layout.use": True,
         "axes.spines.top": False,
@@ -70,6 +73,30 @@ def panels(count: int, height: float, across: int = 4, **options: Any) -> tuple[
     for spare in axes.flat[count:]:
         spare.remove()
     return figure, list(axes.flat[:count])
+
+
+def wrap_labels(figure: Figure) -> None:
+    """Break titles and axis labels that run off the figure or into another, as a long corpus name would."""
+    texts = [*figure.texts, *(text for ax in figure.axes for text in _labels(ax))]
+    whole = {text: text.get_text().splitlines() for text in texts if text.get_text()}
+    for _ in range(8):
+        figure.draw_without_rendering()
+        boxes = {text: text.get_window_extent().padded(-0.5) for text in whole}
+        too_long = [
+            text
+            for text, box in boxes.items()
+            if figure.bbox.count_contains(box.corners()) < 4 or box.count_overlaps(list(boxes.values())) > 1
+        ]
+        if not too_long:
+            return
+        for text in too_long:
+            letters = max(12, int(0.8 * max(map(len, text.get_text().splitlines()))))
+            text.set_text("\n".join(textwrap.fill(line, letters) for line in whole[text]))
+
+
+def _labels(ax: Axes) -> list[Text]:
+    titles = [ax.title, ax._left_title]  # type: ignore[attr-defined]
+    return [*titles, ax.xaxis.label, ax.yaxis.label] if ax.axison else titles
 
 
 def intervals(

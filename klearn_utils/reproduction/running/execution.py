@@ -4,6 +4,7 @@ import logging
 import sys
 import time
 from ast import literal_eval
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
@@ -12,16 +13,23 @@ import nbformat
 import papermill
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
+from jupyter_client.utils import run_sync
 
 from klearn_utils._support.storage import atomic
+
+OUTPUT_PATIENCE = 600  # seconds; nbclient's own 4 are too few on a busy machine
+
+
+def _literal(path: Path) -> str:
+    """Papermill reads a path as a format string."""
+    return str(path).replace("{", "{{").replace("}", "}}")
 
 
 def defaults(notebook: Path) -> dict[str, Any]:
     """The notebook's parameters, as papermill lists them."""
     logging.getLogger("papermill").setLevel(logging.CRITICAL)  # we report failures ourselves
-    return {
-        name: literal_eval(entry["default"]) for name, entry in papermill.inspect_notebook(notebook).items()
-    }
+    listed = papermill.inspect_notebook(_literal(notebook))
+    return {name: literal_eval(entry["default"]) for name, entry in listed.items()}
 
 
 def _last_cell_started(executed: Path) -> str:
@@ -49,14 +57,17 @@ class Kernels:
 
     def _manager(self, errors: IO[bytes]) -> type[AsyncKernelManager]:
         """The kernel's own stderr goes to `errors`: even after a good run, ipykernel may print a traceback."""
-        started = self._started
+        kernels = self
 
         class OwnKernel(AsyncKernelManager):
             kernel_spec = self._spec
 
             async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-                started.append(self)
                 await super().start_kernel(stderr=errors, **options)
+                provisioner: Any = self.provisioner
+                kernels._started.append(provisioner)
+                if kernels._stopped:  # while it was starting
+                    await provisioner.kill()
 
         return OwnKernel
 
@@ -65,11 +76,16 @@ class Kernels:
 
     def __exit__(self, *_: object) -> None:
         self._stopped = True
-        for manager in self._started:
-            if process := getattr(manager.provisioner, "process", None):
-                process.kill()
+        for provisioner in self._started:
+            run_sync(provisioner.kill)()  # with any workers that the kernel started
 
-    def execute(self, notebook: Path, destination: Path, parameters: dict[str, Any]) -> dict[str, Any]:
+    def execute(
+        self,
+        notebook: Path,
+        destination: Path,
+        parameters: dict[str, Any],
+        after_cell: Callable[..., None] | None = None,
+    ) -> dict[str, Any]:
         """Run a notebook and return its entry for the manifest. One that fails is saved as far as it got."""
         if self._stopped:
             raise InterruptedError
@@ -78,20 +94,22 @@ class Kernels:
         with atomic(destination) as scratch, TemporaryFile() as errors:
             try:
                 papermill.execute_notebook(
-                    notebook,
-                    scratch,
+                    _literal(notebook),
+                    _literal(scratch),
                     parameters,
                     kernel_name="python3",
                     language="python",
                     progress_bar=False,
                     kernel_manager_class=self._manager(errors),
+                    iopub_timeout=OUTPUT_PATIENCE,
+                    on_cell_executed=after_cell,
                 )
             except papermill.PapermillExecutionError as error:
                 reason = f"{_last_cell_started(scratch)}: {error.ename}: {error.evalue}"
                 entry |= {"status": "failed", "reason": reason}
                 if error.ename == "LacksData":
                     entry |= {"status": "skipped", "reason": error.evalue}
-            except RuntimeError as error:  # the kernel died, as when memory runs out
+            except (RuntimeError, TimeoutError) as error:  # the kernel died or hangs, as when memory runs out
                 if self._stopped:
                     raise
                 errors.seek(0)

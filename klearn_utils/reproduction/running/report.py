@@ -1,6 +1,5 @@
-"""One self-contained page for a run: the claims, every figure and table, and the notebooks."""
+"""A run as one self-contained page, and the index of its figures/ folder."""
 
-import csv
 import json
 import re
 from html import escape
@@ -15,6 +14,25 @@ from pygments.lexers import PythonLexer
 
 from klearn_utils._support.storage import write_text
 from klearn_utils._support.templating import render
+from klearn_utils.reproduction.running.record import INDEX, REPORT
+
+# The papers' artifacts, in their order. Any other is an extra of ours.
+PAPERS = {
+    "fig1": "Figure 1",
+    "table1": "Table 1",
+    "fig2": "Figure 2",
+    "table2": "Table 2",
+    "lda_topics": "Known and unknown topics",
+    "fig3": "Figure 3",
+    "fig4": "Figure 4",
+    "fig5": "Figure 5",
+    "fig6": "Figure 6",
+    "fig7": "Figure 7",
+    "table3": "Table 3",
+    "table4": "Table 4",
+    "fig8": "Figure 8",
+    "importance_table": "The importance model's table (2019)",
+}
 
 
 class _Renderer(mistune.HTMLRenderer):
@@ -58,25 +76,63 @@ def _cell(cell: dict[str, Any]) -> str:
     return str(code) + "".join(map(_output, cell.get("outputs", [])))
 
 
+def _artifacts(folder: Path, name: str, entry: dict[str, Any], cells: list[Any]) -> list[dict[str, Any]]:
+    """The outputs that a notebook marked as saved tables and figures."""
+    outputs = [output for cell in cells for output in cell.get("outputs", [])]
+    return [
+        {"corpus": "", **mark}
+        | {
+            "title": PAPERS.get(mark["artifact"], ""),
+            "html": _output(output),
+            "is_figure": "image/png" in output["data"],
+            "width": output["metadata"].get("image/png", {}).get("width", 700),
+            "files": sorted(file.name for file in (folder / "figures").glob(f"{mark['artifact']}.*")),
+            "notebook": name,
+            "caveat": entry.get("caveat", ""),
+            "sums_up": entry.get("reads_others", False),
+        }
+        for output in outputs
+        if (mark := output.get("metadata", {}).get("klearn"))
+    ]
+
+
+def _sections(artifacts: list[dict[str, Any]], own: str) -> dict[str, list[dict[str, Any]]]:
+    """The claims lead, unless the corpus is the user's `own`: then their results do."""
+    order = list(PAPERS)
+    papers = sorted(
+        (each for each in artifacts if each["title"]), key=lambda each: order.index(each["artifact"])
+    )
+    extras = [each for each in artifacts if not each["title"]]
+    if own:
+        sections = {
+            "Your results": [each for each in papers + extras if own in each["corpus"]],
+            "Examples and background": [each for each in papers + extras if own not in each["corpus"]],
+        }
+    else:
+        sections = {
+            "Claims": [each for each in extras if each["sums_up"]],
+            "The papers' figures and tables": papers,
+            "Our extras": [each for each in extras if not each["sums_up"]],
+        }
+    return {heading: members for heading, members in sections.items() if members}
+
+
 def write_report(folder: Path, manifest: dict[str, Any]) -> Path:
     """Built from the executed notebooks that the manifest lists, so it shows nothing stale."""
-    notebooks, artifacts, claims = {}, [], []
+    notebooks, artifacts = {}, []
+    caveats: dict[str, list[str]] = {}
     for name, entry in manifest["notebooks"].items():
         path = folder / "notebooks" / f"{name}.ipynb"
-        if entry["status"] == "skipped" or not path.exists():
-            continue
-        cells = json.loads(path.read_bytes())["cells"]
-        notebooks[name] = "".join(map(_cell, cells))
-        for output in (output for cell in cells for output in cell.get("outputs", [])):
-            if not (mark := output.get("metadata", {}).get("klearn")):
-                continue
-            if mark["artifact"] == "claims":
-                with (folder / "figures" / "claims.csv").open(encoding="utf-8", newline="") as file:
-                    claims = list(csv.DictReader(file))
-                continue
-            files = sorted(file.name for file in (folder / "figures").glob(f"{mark['artifact']}.*"))
-            caption = mark["caption"] if "image/png" in output["data"] else ""  # a table carries its own
-            artifacts.append({"html": _output(output), "caption": caption, "files": files})
-    body = render("report.html", manifest=manifest, claims=claims, artifacts=artifacts, notebooks=notebooks)
-    write_text(folder / "report.html", render("page.html", title=f"KLearn on {manifest['suite']}", body=body))
-    return folder / "report.html"
+        if entry["status"] in ("ok", "failed") and path.exists():
+            cells = json.loads(path.read_bytes())["cells"]
+            notebooks[name] = "".join(map(_cell, cells))
+            artifacts += _artifacts(folder, name, entry, cells)
+            if entry["status"] == "ok" and entry.get("caveat"):
+                caveats.setdefault(entry["caveat"], []).append(name)
+    own = manifest["suite"] if manifest["parameters"].get("corpus") else ""
+    title = f"KLearn on {own}" if own else f"KLearn, reproduced: the {manifest['suite']} suite"
+    shared = {"title": title, "manifest": manifest, "caveats": caveats, "sections": _sections(artifacts, own)}
+    write_text(folder / INDEX, render("index.md", **shared))
+    body = render("report.html", notebooks=notebooks, **shared)
+    write_text(folder / REPORT, render("page.html", title=title, body=body))
+    return folder / REPORT

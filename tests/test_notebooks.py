@@ -1,0 +1,110 @@
+"""The real notebooks. `.ci/run` runs them on both suites; here they meet users' files."""
+
+import ast
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+import nbformat
+import pandas as pd
+import pytest
+from conftest import TOWN
+
+from klearn_utils import Corpus, KLearnError, Topic, count
+from klearn_utils._support.storage import NOTEBOOKS, PROJECT
+from klearn_utils.reproduction import geometry, suites
+from klearn_utils.reproduction.running.execution import defaults
+
+PATHS = sorted(NOTEBOOKS.glob("*.ipynb"))
+EACH_NOTEBOOK = pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
+
+
+@EACH_NOTEBOOK
+def test_papermill_lists_every_parameter_and_no_later_cell_overwrites_one(path):
+    parameters, *later = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+    assert list(defaults(path)) == [line.targets[0].id for line in ast.parse(parameters.source).body]
+    names = [
+        node for cell in later for node in ast.walk(ast.parse(cell.source)) if isinstance(node, ast.Name)
+    ]
+    assert not {name.id for name in names if isinstance(name.ctx, ast.Store)} & set(defaults(path))
+
+
+@EACH_NOTEBOOK
+def test_a_committed_notebook_has_clean_outputs(path):
+    cells = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+    outputs = [output for cell in cells for output in cell.outputs]
+    assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
+    assert {output.output_type for output in outputs} <= {"display_data", "execute_result"}
+    text = " ".join(
+        value for output in outputs for kind, value in output.data.items() if kind.startswith("text")
+    )
+    assert "Suite: open" in text
+    assert not re.search(r"/(home|tmp|root|work|Users)/|\[nan|= nan", text)
+    assert not re.search(r"\bnan\b.*\[", text.replace("nan</td>", ""))
+    assert path.stat().st_size < 1_500_000
+
+
+def statuses(run):
+    entries = json.loads((run / "manifest.json").read_text())["notebooks"]
+    return {name[:2]: entry["status"] for name, entry in entries.items()}
+
+
+def test_every_notebook_runs_on_a_users_file_with_an_awkward_name(klearn, offline, browser, tmp_path):
+    name = "50%_legal&news $x+<b>$"
+    shutil.copy(TOWN, tmp_path / f"{name}.csv")
+    quick = ["-p", "n_runs", 2, "-p", "n_seeds", 1, "-p", "n_resamples", 4, "-p", "seed", 7]
+    printed = klearn("reproduce", "--corpus", f"{name}.csv", "--out", "run", *quick).stdout
+    assert list(statuses(tmp_path / "run").values()) == ["ok"] * len(PATHS)
+    assert "MS|D" in printed
+    table = pd.read_csv(tmp_path / "run/figures/table1.csv")
+    assert set(table["corpus"]) == {name}
+    assert "seed:7" in table["signature"][0]
+    dom = browser(tmp_path / "run/report.html")
+    assert "50%_legal&amp;news $x+&lt;b&gt;$" in dom
+    assert "+<b>$" not in dom
+    assert re.findall("<h[23].*?>(.*?)<", dom)[:2] == ["Your results", "Table 1"]
+    assert dom.count("<details") == len(PATHS)
+    assert "rebuilt sources" not in re.sub(r'<div class="highlight".*?</div>', "", dom, flags=re.DOTALL)
+    assert not re.search(r'src="(?!data:)', dom)
+
+
+def test_notebooks_without_their_data_are_listed_with_the_reason(klearn, offline, town, tmp_path):
+    pairs = Corpus("pairs", [Topic(topic.id, topic.documents, topic.references) for topic in town])
+    pairs.save(tmp_path / "pairs.jsonl")
+    only = ",".join(
+        path.name[:2] for path in PATHS if path.name[:2] not in ("00", "10")
+    )  # they read no corpus
+    printed = klearn("reproduce", "--corpus", "pairs.jsonl", "--out", "run", "--only", only).stderr
+    assert {"02", "03", "06"} <= {
+        name for name, status in statuses(tmp_path / "run").items() if status == "ok"
+    }
+    assert "01_table1_methods skipped: it needs 4 topics whose summaries have differing human" in printed
+    assert "04_figs3_to_5_averaging skipped: it needs ratings by two or more annotators" in printed
+
+
+def test_a_large_file_is_sampled_and_says_so(monkeypatch):
+    monkeypatch.setattr(suites, "MAX_TOPICS", 5)
+    suite = suites.choose_suite("offline", str(TOWN))
+    assert len(suite.own) == 5
+    assert "8 topics. The notebooks use a seeded sample of 5" in suite.note
+
+
+def test_the_notebooks_ship_in_the_wheel(tmp_path, offline, monkeypatch, klearn):
+    subprocess.run(
+        [sys.executable, "-m", "build", "-wn", "-o", tmp_path, PROJECT], check=True, capture_output=True
+    )
+    shutil.unpack_archive(next(tmp_path.glob("*.whl")), tmp_path / "site", "zip")
+    klearn("reproduce", "--only", "10", PYTHONPATH=str(tmp_path / "site"))
+    assert statuses(tmp_path / "runs/offline") == {"10": "ok"}  # a checkout would write to its own runs/
+
+
+def test_glove_vectors_can_replace_the_model(town, tmp_path):
+    counts = count(town)
+    words = geometry.commonest_words(counts, 50)
+    (tmp_path / "glove.txt").write_text("said 1 0 0\ncouncil 0 1 0\nresidents 0 1 1\nzebra 1 1 1\n")
+    plane, name = geometry.word_plane(words, counts, str(tmp_path / "glove.txt"))
+    assert (set(plane["word"]), name) == ({"said", "council", "residents"}, "glove.txt")
+    with pytest.raises(KLearnError, match="no vectors"):
+        geometry.word_plane(words.tail(3), counts, str(tmp_path / "glove.txt"))
