@@ -1,0 +1,102 @@
+"""On a tiny encoder with random weights, which needs no download."""
+
+import json
+
+import numpy as np
+import pytest
+import torch
+import transformers
+
+from klearn_utils import KLearnError
+from klearn_utils.extraction.metrics import mover_score
+from klearn_utils.text.embeddings import embed
+from klearn_utils.text.encoders import load_model, revision
+
+pytestmark = pytest.mark.usefixtures("offline")
+
+WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "query", ":", "rain", "fell", "snow", "ferry"]
+
+
+def save_model(folder, seed=0, dtype=torch.float32, **card):
+    torch.manual_seed(seed)
+    sizes = {"hidden_size": 8, "num_attention_heads": 1, "intermediate_size": 8, "num_hidden_layers": 1}
+    config = transformers.BertConfig(vocab_size=len(WORDS), max_position_embeddings=16, **sizes)
+    transformers.BertModel(config).to(dtype).save_pretrained(folder)
+    (folder / "vocab.txt").write_text("\n".join(WORDS))
+    (folder / "1_Pooling").mkdir(exist_ok=True)
+    for name, settings in card.items():
+        (folder / f"{name.replace('pooling', '1_Pooling/config')}.json").write_text(json.dumps(settings))
+    return str(folder)
+
+
+def states(model, text):
+    tokenizer, network = load_model(model)
+    return network(**tokenizer(text, return_tensors="pt")).last_hidden_state[0].detach().numpy()
+
+
+def direction(vector):
+    return pytest.approx(vector / np.linalg.norm(vector), abs=1e-5)
+
+
+def test_a_text_longer_than_the_model_takes_is_used_whole(tmp_path):
+    model, start = save_model(tmp_path / "m"), "rain " * 14
+    snow, short, ferry = embed([start + "snow", "fell", start + "ferry"], model)
+    assert snow == direction(np.vstack([states(model, start), states(model, "snow")]).mean(axis=0))
+    assert short == direction(states(model, "fell").mean(axis=0))
+    assert ferry != direction(snow)
+
+
+def test_the_cache_follows_the_weights(tmp_path):
+    model = save_model(tmp_path / "m")
+    before, first = revision(model), embed(["rain"], model)[0]
+    save_model(tmp_path / "m", seed=1)
+    assert revision(model) != before and embed(["rain"], model)[0] != direction(first)
+    assert revision("nobody/nothing") is None
+
+
+def test_a_model_stored_in_bfloat16(tmp_path):
+    half, full = save_model(tmp_path / "half", dtype=torch.bfloat16), save_model(tmp_path / "full")
+    assert embed(["rain"], half) == pytest.approx(embed(["rain"], full), abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("name", "card", "expected"),
+    [
+        ("m", {"pooling": {"pooling_mode_cls_token": True}}, lambda read: read("rain fell")[0]),
+        ("m", {"pooling": {"pooling_mode": "max"}}, lambda read: read("rain fell").max(axis=0)),
+        ("e5-small", {}, lambda read: read("query: rain fell").mean(axis=0)),
+        (
+            "m",
+            {"config_sentence_transformers": {"prompts": {"q": "snow "}, "default_prompt_name": "q"}},
+            lambda read: read("snow rain fell").mean(axis=0),
+        ),
+        (
+            "m",
+            {"sentence_bert_config": {"max_seq_length": 3}},
+            lambda read: (read("rain") + read("fell")).sum(axis=0),
+        ),
+    ],
+)
+def test_the_cards_pooling_prefix_and_length_are_followed(tmp_path, name, card, expected):
+    model = save_model(tmp_path / name, **card)
+    assert embed(["rain fell"], model)[0] == direction(expected(lambda text: states(model, text)))
+
+
+def test_a_card_that_cannot_be_followed_is_refused_by_name(tmp_path):
+    model = save_model(tmp_path / "layered", modules=[{"type": "models.Dense", "path": "2_Dense"}])
+    with pytest.raises(KLearnError, match="layered needs Dense"):
+        embed(["rain"], model)
+
+
+@pytest.mark.parametrize("kept", [0, 50, 5000, -4096, -20])
+def test_a_cut_off_store_is_computed_again(tmp_path, kept):
+    model, texts = save_model(tmp_path / "m"), ["rain " * n for n in range(90)]
+    whole, store = embed(texts, model), tmp_path / "KLEARN_CACHE" / "embeddings.sqlite"
+    store.write_bytes(store.read_bytes()[:kept])
+    assert embed(texts, model) == pytest.approx(whole, abs=1e-5)
+
+
+def test_moverscore_of_one_text_against_itself_is_its_maximum(tmp_path):
+    [[same]] = mover_score([["rain fell"]], [["rain fell"]], save_model(tmp_path / "m"))
+    [[other]] = mover_score([["snow ferry"]], [["rain fell"]], str(tmp_path / "m"))
+    assert same == pytest.approx(1) and -1 < other < 0.9
