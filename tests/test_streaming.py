@@ -1,16 +1,21 @@
 import errno
+import hashlib
 import os
 import signal
 import subprocess
 import sys
+import threading
 import time
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pandas as pd
 import pytest
 from conftest import TOWN
 
 from klearn_utils import Corpus, KLearnError, count, fit, load_corpus, score
+from klearn_utils._support.parallel import ordered_map
 from klearn_utils._support.storage import atomic, remembered
+from klearn_utils.data.downloads import SOURCES, fetch
 from klearn_utils.methods import apply as streaming
 
 
@@ -62,6 +67,21 @@ def test_a_cluster_gives_the_same_prior_even_when_a_worker_is_lost(small_batches
         assert score(TOWN, scheduler=cluster.scheduler_address).equals(score(TOWN, jobs=1))
 
 
+def test_a_scheduler_that_goes_away_is_one_message():
+    from distributed import LocalCluster
+
+    options = {"processes": False, "protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(n_workers=1, threads_per_worker=1, **options) as cluster:
+
+        def items():
+            yield from range(4)
+            cluster.close()
+            yield from range(4)
+
+        with pytest.raises(KLearnError, match="went away"):
+            list(ordered_map(abs, items(), scheduler=cluster.scheduler_address))
+
+
 @pytest.mark.parametrize(
     ("failure", "raised"),
     [(KeyboardInterrupt(), KeyboardInterrupt), (OSError(errno.ENOSPC, "No space left"), KLearnError)],
@@ -87,6 +107,36 @@ def test_the_command_keeps_the_earlier_prior_when_the_disk_fills(tmp_path):
 def test_a_cached_step_runs_once_for_each_input(offline):
     step = remembered(moment)
     assert step(1) == step(1) != step(2)
+
+
+@pytest.mark.parametrize("kept", [0, 7])
+def test_an_empty_or_cut_off_result_is_computed_again_without_a_word(offline, tmp_path, caplog, kept):
+    step = remembered(moment)
+    first = step(1)
+    [path] = (tmp_path / "KLEARN_CACHE" / "results").iterdir()
+    path.write_bytes(path.read_bytes()[:kept])
+    assert first != step(1) == step(1) and not caplog.text
+
+
+@pytest.mark.parametrize("status", [429, 503, None], ids=["429", "503", "reset"])
+def test_a_download_outlives_one_failure_and_a_cut_off_copy(offline, monkeypatch, status):
+    answers, content = [200, 200, status], b"the real file"
+
+    class Flaky(BaseHTTPRequestHandler):
+        def do_GET(self):
+            if answer := answers.pop():
+                self.send_response(answer)
+                self.end_headers()
+                self.wfile.write(content)
+
+    files = {"f.txt": hashlib.sha256(content).hexdigest()}
+    monkeypatch.setitem(SOURCES, "toy", {"repo": "r", "commit": "c", "files": files})
+    with HTTPServer(("127.0.0.1", 0), Flaky) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        monkeypatch.setenv("KLEARN_MIRROR", f"http://127.0.0.1:{server.server_port}")
+        fetch("toy")[0].write_bytes(content[:5])
+        assert fetch("toy")[0].read_bytes() == content and not answers
+        server.shutdown()
 
 
 def moment(_):

@@ -1,9 +1,10 @@
 """An ordered map over a stream: here, on all cores, or on a Dask cluster."""
 
+import logging
 import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, CancelledError
 from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -59,13 +60,14 @@ def _windowed(submit: Callable[[T], Any], items: Iterable[T], width: int) -> Ite
 def _on_cluster(function: Callable[[T], R], items: Iterable[T], address: str) -> Iterator[R]:
     try:
         from distributed import Client, KilledWorker
+        from distributed.utils import silence_logging_cmgr
     except ImportError as error:
         raise KLearnError('--scheduler needs Dask: run pip install ".[dask]" in the checkout.') from error
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise KLearnError(f"No Dask scheduler answers at {address}: {error}") from error
-    with client:
+    with silence_logging_cmgr(logging.CRITICAL), client:  # it logs a traceback for each try to reconnect
         try:
             client.wait_for_workers(1, timeout=120)
             # Each batch travels inside its task, so the scheduler can run it again if a worker is lost.
@@ -75,3 +77,9 @@ def _on_cluster(function: Callable[[T], R], items: Iterable[T], address: str) ->
             )
         except (TimeoutError, KilledWorker) as error:
             raise KLearnError(f"The cluster at {address} has no worker that can finish: {error}") from error
+        except Exception as error:
+            if client.status == "running" and not isinstance(error, CancelledError):
+                raise
+            raise KLearnError(
+                f"The Dask scheduler at {address} went away. Start it, and run this again."
+            ) from error

@@ -1,10 +1,11 @@
 """Where files live, and how they are written without being lost."""
 
+import inspect
 import os
 import shutil
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import wraps
 from pathlib import Path
 from typing import ParamSpec, TypeVar
@@ -65,8 +66,15 @@ def remembered(function: Callable[P, T]) -> Callable[P, T]:
 
     @wraps(function)
     def call(*arguments: P.args, **options: P.kwargs) -> T:
-        from joblib import Memory
+        import joblib
 
-        return Memory(cache_folder() / "results", verbose=0).cache(function)(*arguments, **options)
+        key = joblib.hash((inspect.getsource(function), arguments, options))
+        path = cache_folder() / "results" / f"{function.__name__}-{key}.pickle"
+        with suppress(Exception):  # a file that is missing, empty or cut off is made again
+            return joblib.load(path)
+        result = function(*arguments, **options)
+        with atomic(path) as scratch:
+            joblib.dump(result, scratch)
+        return result
 
     return call

@@ -14,6 +14,7 @@ from klearn_utils._support.errors import UnavailableError
 from klearn_utils._support.storage import RESOURCES, cache_folder
 
 HOST = "https://raw.githubusercontent.com"
+RETRIES = 2  # pooch waits one second, then two
 RECORDS: dict[str, Any] = json.loads((RESOURCES / "sources.json").read_text(encoding="utf-8"))
 SOURCES = {name: record for name, record in RECORDS.items() if "files" in record}
 
@@ -34,17 +35,20 @@ def _fetch_file(source: str, address: str, sha256: str) -> Path:
     name = address.rpartition("/")[2]
     folder = cache_folder() / "downloads" / source
 
+    is_remote = host.startswith(("http://", "https://"))
+    store = pooch.Pooch(
+        folder, "", {name: sha256}, {name: f"{host.rstrip('/')}/{address}"}, RETRIES * is_remote
+    )
+
     def download(url: str, destination: str, _: object) -> None:
-        if host.startswith(("http://", "https://")):
+        if is_remote:
             pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), timeout=20)(url, destination, None)
         else:
             shutil.copyfile(Path(url.removeprefix("file://")).expanduser(), destination)
 
     try:
         folder.mkdir(parents=True, exist_ok=True)  # pooch's own mkdir races with a second run
-        return Path(
-            pooch.retrieve(f"{host.rstrip('/')}/{address}", sha256, name, folder, downloader=download)
-        )
+        return Path(store.fetch(name, downloader=download))
     except OSError as error:  # the errors of requests are among these
         problem = f"could not be fetched from {host} ({type(error).__name__})"
     except ValueError:
