@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # A copy of the pinned files beside the checkout stands in for the download host.
 export KLEARN_MIRROR ?= $(abspath $(wildcard ../shared/mirror))
 
-.PHONY: reproduce lab test lint refresh check-results priors benchmark
+.PHONY: reproduce lab test pytest lint refresh check-results priors benchmark
 
 reproduce: $(VENV)/installed  ## run the notebooks into runs/; pass options as ARGS="--only 01"
 	$(BIN)/klearn reproduce $(ARGS)
@@ -13,7 +13,9 @@ reproduce: $(VENV)/installed  ## run the notebooks into runs/; pass options as A
 lab: $(VENV)/lab  ## open the notebooks in JupyterLab
 	$(BIN)/jupyter lab --LabApp.default_url=/lab/tree/notebooks/00_start_here.ipynb $(ARGS)
 
-test: lint
+test: lint pytest
+
+pytest: $(VENV)/installed
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: $(VENV)/installed
