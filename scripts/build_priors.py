@@ -55,13 +55,9 @@ def hpl_plus(names: tuple[str, ...]) -> Prior:
     return replace(prior, weights=rounded(prior), training={**prior.training, "sources": sources(corpora)})
 
 
-def with_drift(scorer: Scorer, weight: float) -> Scorer:
-    return replace(scorer, terms=replace(scorer.terms, weights={"trusted_coverage": 1.0, "drift": weight}))
-
-
 def least_weight(trials: list[Counts], scorer: Scorer) -> float:
     """The least weight of `drift` at which no padding pays too often, with each corpus counting alike."""
-    terms = [weighted_terms(trial, with_drift(scorer, 1.0)) for trial in trials]
+    terms = [weighted_terms(trial, scorer.reweighted(trusted_coverage=1, drift=1)) for trial in trials]
     for weight in DRIFT_WEIGHTS:
         raised = [share_raised(t, each @ [1, weight]) for t, each in zip(trials, terms, strict=True)]
         if pd.DataFrame(raised)[list(PADDINGS)].mean().max() <= MOST_RAISED:
@@ -84,7 +80,7 @@ def robust() -> Prior:
         for corpus in corpora
     }
     training = {"corpus": "+".join(DEVELOPMENT), "sources": sources(corpora), "drift_without": held_out}
-    fitted = with_drift(base, least_weight(list(trials.values()), base))
+    fitted = base.reweighted(trusted_coverage=1.0, drift=least_weight(list(trials.values()), base))
     return replace(fitted, weights=rounded(fitted), method="robust", training=training)
 
 

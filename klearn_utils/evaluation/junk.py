@@ -58,4 +58,4 @@ def share_raised(trial: Counts, scores: np.ndarray | pd.Series) -> pd.Series:
     edit = trial.rows["system"].rename("edit")
     values = pd.Series(np.asarray(scores), edit.index)
     raised = values > values.where(edit == UNCHANGED).ffill() + 1e-10
-    return raised.groupby(edit, sort=False).mean().drop(UNCHANGED)
+    return raised.astype(float).where(values.notna()).groupby(edit, sort=False).mean().drop(UNCHANGED)

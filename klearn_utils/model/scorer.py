@@ -1,8 +1,11 @@
 """A scorer: a prior, and the terms that were learned beside it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any
+
+import pandas as pd
 
 from klearn_utils._support.errors import warn
 from klearn_utils.model.prior import Prior
@@ -39,9 +42,17 @@ class Scorer(Prior):
     def of(cls, prior: Prior, terms: Terms) -> "Scorer":
         return cls(**_fields_of_k(prior), terms=terms)
 
-    @property
+    @cached_property
     def prior(self) -> Prior:
         return Prior(**_fields_of_k(self))
+
+    @cached_property
+    def base(self) -> Prior:
+        return idf_prior(pd.Series(self.terms.idf, dtype=float), self.terms.unlisted_idf, self.units)
+
+    def reweighted(self, **weights: float) -> "Scorer":
+        """The same K and IDF, with these terms alone."""
+        return replace(self, terms=replace(self.terms, weights=weights))
 
     def only_k(self, user: str) -> Prior:
         warn(
@@ -51,6 +62,11 @@ class Scorer(Prior):
 
     def record(self) -> dict[str, Any]:
         return self.prior.record() | {"model": self.terms.record()}
+
+
+def idf_prior(idf: pd.Series, unlisted: float, units: Mapping[str, Any]) -> Prior:
+    """K proportional to 1 / (IDF + 1), under which D / K is tf-idf."""
+    return Prior.normalised(1 / (idf + 1), 1 / (unlisted + 1), units=units, method="idf")
 
 
 def _fields_of_k(prior: Prior) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import pandas as pd
 from klearn_utils._support.errors import KLearnError, some
 from klearn_utils.model.coverage import covered, importance_mass, robust_terms
 from klearn_utils.model.prior import Prior
-from klearn_utils.model.scorer import Scorer
+from klearn_utils.model.scorer import Scorer, idf_prior
 from klearn_utils.model.scoring import DELTA, TERMS, log_known, rank_empty_last, share_in_source, theta_terms
 from klearn_utils.text.counts import (
     Counts,
@@ -131,8 +131,7 @@ def unweighted_terms(
 
 
 def base_prior(idf: pd.Series, unlisted: float, counts: Counts) -> Prior:
-    """K proportional to 1 / (IDF + 1), under which D / K is tf-idf."""
-    return Prior.normalised(1 / (idf + 1), 1 / (unlisted + 1), units=counts.units.spec())
+    return idf_prior(idf, unlisted, counts.units.spec())
 
 
 def _with_unlisted_words(scorer: Scorer, counts: Counts) -> Prior:
@@ -154,9 +153,8 @@ def _terms_of(counts: Counts, scorer: Scorer) -> pd.DataFrame:
     """The group of terms that this scorer weighs, and no other."""
     terms = scorer.terms
     if terms.weights.keys() & FAMILY:
-        base = base_prior(pd.Series(terms.idf, dtype=float), terms.unlisted_idf, counts)
         known, delta = _with_unlisted_words(scorer, counts), scorer.scoring.get("delta", DELTA)
-        return unweighted_terms(counts, known, base, terms.encoder, delta)
+        return unweighted_terms(counts, known, scorer.base, terms.encoder, delta)
     scorer.require_units(counts.units.spec())
     idf = np.array([terms.idf.get(unit, terms.unlisted_idf) for unit in counts.vocabulary.tolist()])
     if terms.weights.keys() & ROBUST:
@@ -171,18 +169,18 @@ def weighted_terms(counts: Counts, prior: Prior, **scoring: float) -> pd.DataFra
         return theta_terms(counts, prior, **scoring)
     if scoring:
         raise KLearnError(f"This prior learned its own weights, so {some(scoring)} cannot be set.")
-    weights, values = pd.Series(prior.terms.weights, dtype=float), _terms_of(counts, prior)
-    if len(unknown := weights.index.difference(values.columns)):
+    weights, values = prior.terms.weights, _terms_of(counts, prior)
+    if unknown := [name for name in weights if name not in values]:
         raise KLearnError(f"The prior's `model` is damaged: there is no term {some(unknown)}. Fit it again.")
-    return values[weights.index] * weights
+    chosen = values.to_numpy(float)[:, list(map(list(values).index, weights))]
+    return pd.DataFrame(chosen * list(weights.values()), values.index, list(weights))
 
 
 def by_family(terms: pd.DataFrame) -> pd.DataFrame:
     """The terms added up into the theory's three."""
-    return pd.DataFrame(
-        {name: terms[[t for t in terms if ALL_TERMS[t] == name]].sum(axis=1) for name in TERMS}
-    )
+    family, values = np.array([ALL_TERMS[name] for name in terms]), terms.to_numpy()
+    return pd.DataFrame({name: values[:, family == name].sum(axis=1) for name in TERMS}, terms.index)
 
 
 def score_texts(counts: Counts, prior: Prior, **scoring: float) -> np.ndarray:
-    return rank_empty_last(counts, weighted_terms(counts, prior, **scoring).sum(axis=1).to_numpy())
+    return rank_empty_last(counts, weighted_terms(counts, prior, **scoring).to_numpy().sum(axis=1))
