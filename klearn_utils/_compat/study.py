@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from klearn_utils._support.errors import KLearnError
 from klearn_utils.evaluation.statistics import Estimate
 from klearn_utils.reproduction import notebook
+from klearn_utils.reproduction.artifacts import rounded
 from klearn_utils.reproduction.display import show
 
 
@@ -41,7 +42,7 @@ class Study(notebook.Study):
         self.artifacts.table(name, table, caption, "", shown)
 
     def figure(self, figure: Figure, name: str, caption: str, numbers: pd.DataFrame) -> None:
-        self.artifacts.save(name, numbers)
+        self.artifacts.save(name, rounded(numbers))
         self.artifacts.publish(figure, name, caption, "")
 
     def record(self, test: str, corpus: str, estimate: Estimate) -> Estimate:

@@ -14,6 +14,11 @@ from klearn_utils.reproduction.display import flat, say, show
 from klearn_utils.reproduction.figures import catalog
 
 
+def rounded(table: pd.DataFrame) -> pd.DataFrame:
+    """No figure needs more digits, and its table can be long."""
+    return table.map(lambda cell: float(f"{cell:.6g}") if isinstance(cell, float) else cell)
+
+
 @dataclass(frozen=True)
 class Artifacts:
     folder: Path
@@ -32,7 +37,7 @@ class Artifacts:
 
     def figure(self, name: str, table: pd.DataFrame, caption: str, corpus: str) -> None:
         """Save a figure's table, and draw it from that file, so that the file is sure to be enough."""
-        self.save(name, table.map(lambda cell: float(f"{cell:.6g}") if isinstance(cell, float) else cell))
+        self.save(name, rounded(table))
         self.publish(catalog.draw(name, self.folder), name, caption, corpus)
 
     def publish(self, figure: Figure, name: str, caption: str, corpus: str) -> None:

@@ -16,7 +16,8 @@ from klearn_utils import __version__
 from klearn_utils._support.errors import KLearnError, some
 from klearn_utils.data.corpus import Corpus
 from klearn_utils.data.folds import topic_folds
-from klearn_utils.evaluation.cross_validation import Evaluation, reference_ranks, topic_taus
+from klearn_utils.evaluation.cross_validation import topic_taus
+from klearn_utils.evaluation.results import Evaluation, reference_ranks
 from klearn_utils.methods import baselines
 from klearn_utils.methods.apply import fit
 from klearn_utils.model.prior import Prior
@@ -186,3 +187,10 @@ def by_topic(
             measures = {"tau": result.taus, "mr": pd.DataFrame(ranks) + result.first_rank - 1}
             found[step, part.corpus.name] = pd.concat(measures, axis=1)
     return pd.concat(found, names=["step", "corpus", "topic"])
+
+
+def as_released(parts: Sequence[Counts], folds: int, seed: int) -> dict[str, pd.DataFrame]:
+    """`by_topic` under the released conventions, for each part and for all of them pooled."""
+    found = by_topic(parts, {"": Conventions()}, METHODS, folds, seed).loc[""]
+    names = [part.corpus.name for part in parts]
+    return {"+".join(names): found} | {name: found.loc[name] for name in names}

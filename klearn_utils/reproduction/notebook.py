@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from klearn_utils._support.errors import KLearnError
+from klearn_utils.data.corpus import Corpus
+from klearn_utils.data.exchange import with_metrics
 from klearn_utils.data.folds import topic_folds
+from klearn_utils.data.headers import listed
 from klearn_utils.evaluation.cross_validation import Evaluation, cross_validate
 from klearn_utils.reproduction.artifacts import Artifacts
 from klearn_utils.reproduction.display import say, show_warnings_as_notes
@@ -35,10 +39,15 @@ class Study:
         language: str = "english",
         keep_stop_words: bool = False,
         out: str | None = None,
+        criterion: str | None = None,
+        metrics: str | None = None,
+        metrics_file: str | None = None,
     ) -> None:
         show_warnings_as_notes()
         use_paper_style()
-        self.suite = choose_suite(suite, corpus, columns, encoding, language)
+        self.suite = choose_suite(
+            suite, corpus, columns, encoding, language, criterion, () if metrics_file else listed(metrics)
+        )
         self.units = Words(language, keep_stop_words)
         self.frequencies = (
             "wikipedia" if self.suite.downloads and self.units.language == "english" else "corpus"
@@ -46,6 +55,27 @@ class Study:
         self.artifacts = Artifacts(self.suite.output_folder(out) / "figures")
         self._counts: dict[str, Counts] = {}
         say(f"Suite: {self.suite.name}. {self.suite.note}")
+        if metrics_file:
+            self._add_metrics(metrics_file, listed(metrics))
+
+    def _add_metrics(self, file: str, names: Sequence[str]) -> None:
+        """To the first judged corpus that the file's rows match."""
+        errors = []
+        for name in self.suite.nearest_first:
+            parts = self.parts(name)
+            try:
+                topics = iter(
+                    with_metrics(Corpus(name, [each for part in parts for each in part.corpus]), file, names)
+                )
+            except KLearnError as error:
+                errors.append(error)
+                continue
+            for part in parts:
+                scored = replace(part.corpus, topics=list(islice(topics, len(part.corpus))))
+                self._counts[scored.name] = replace(part, corpus=scored)
+            return
+        if errors:
+            raise errors[0]
 
     def need(self, *needs: Need, folds: int = 4) -> None:
         """Declare what the notebook cannot do without."""
@@ -61,9 +91,7 @@ class Study:
     def cross_validate(self, name: str, methods: Sequence[str], **options: Any) -> Evaluation:
         """The parts of a pooled corpus are cross-validated apart and then pooled, as the paper's two years are."""
         whole = self.counts(name)
-        parts = [
-            recalled(_evaluated)(self.counts(part), list(methods), options) for part in self.suite.parts(name)
-        ]
+        parts = [recalled(_evaluated)(part, list(methods), options) for part in self.parts(name)]
         return replace(
             parts[0],
             counts=whole,
@@ -74,9 +102,17 @@ class Study:
             },
         )
 
+    def parts(self, name: str) -> list[Counts]:
+        return [self.counts(part) for part in self.suite.parts(name)]
+
+    def metrics(self, name: str) -> list[str]:
+        """The user's metrics that every part of this corpus has."""
+        first, *others = (part.corpus.metrics for part in self.parts(name))
+        return [metric for metric in first if all(metric in other for other in others)]
+
     def test_topics(self, name: str, folds: int, seed: int) -> list[np.ndarray]:
         """For each of a method's priors in `cross_validate`, the positions of the topics that it scored."""
-        parts = [self.counts(part).corpus for part in self.suite.parts(name)]
+        parts = [part.corpus for part in self.parts(name)]
         starts = np.cumsum([0, *map(len, parts)])
         return [
             start + test

@@ -26,6 +26,12 @@ TABLE_1 = pd.DataFrame.from_dict(
 )
 MS_D_SECONDS = 2
 
+
+def gain(method: str) -> float:
+    """Over a uniform K, in Table 1."""
+    return round(float(TABLE_1.loc[method, "paper_tau"] - TABLE_1.loc["uniform", "paper_tau"]), 3)
+
+
 TABLE_2 = {
     "known": ["said", "say", "also", "told", "like", "one"],
     "unknown": ["kill", "nation", "liberty", "announcement", "new", "investigation"],

@@ -1,7 +1,7 @@
 """Which corpora play each of the paper's roles."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -75,7 +75,10 @@ class Suite:
         scored = [topic for topic in self.own if len({s.score for s in topic.summaries} - {None}) > 1]
         referenced = [topic for topic in self.own if topic.references]
         choices, what = {
-            "scores": ([scored], "whose summaries have differing human scores"),
+            "scores": (
+                [scored],
+                "whose summaries have differing human scores (--criterion names their column)",
+            ),
             "references": ([referenced], "with references"),
             "scores or references": ([scored, referenced], "with human scores or with references"),
         }[need]
@@ -176,15 +179,19 @@ def choose_suite(
     columns: Columns = None,
     encoding: str | None = None,
     language: str = "english",
+    criterion: str | None = None,
+    metrics: Sequence[str] = (),
 ) -> Suite:
     """The named suite with its files fetched, or one made of the user's corpus."""
     if name not in ("auto", *SUITES):
         raise KLearnError(f"No suite {name!r}. Choose from auto, {', '.join(SUITES)}.")
     if corpus:
         downloads = name != "offline" and language.lower() == "english" and not _why_no_downloads(RESOURCES)
-        return _own_suite(corpus, columns, encoding, downloads)
-    if columns or encoding:
-        raise KLearnError("columns and encoding describe your own file; name it with --corpus.")
+        return _own_suite(*open_corpus(corpus, columns, encoding, criterion, metrics), downloads)
+    if columns or encoding or criterion or metrics:
+        raise KLearnError(
+            "columns, encoding, criterion and metrics describe your own file; name it with --corpus."
+        )
     if name == "offline":
         return OFFLINE
     problem = _why_no_downloads(SUITES.get(name, OPEN).files)
@@ -200,8 +207,7 @@ def choose_suite(
     return SUITES[name]
 
 
-def _own_suite(path: str, columns: Columns, encoding: str | None, downloads: bool) -> Suite:
-    name, topics = open_corpus(path, columns, encoding)
+def _own_suite(name: str, topics: Iterable[Topic], downloads: bool) -> Suite:
     random = np.random.default_rng(0)
     sample: dict[int, tuple[int, Topic]] = {}  # a reservoir, since the file may not fit in memory
     seen = 0

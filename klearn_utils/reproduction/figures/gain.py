@@ -38,10 +38,9 @@ def gain_walk(table: pd.DataFrame) -> Figure:
         if method != "uniform":
             gains.plot(rows["gain"], place, linestyle="", **look)
             gains.hlines(place, rows["gain_low"], rows["gain_high"], look["color"])
-    published = paper.TABLE_1["paper_tau"]
     gains.axvline(0, color=GREY, linewidth=0.6)
     gains.axvline(
-        published["ms_d"] - published["uniform"],
+        paper.gain("ms_d"),
         color="black",
         linestyle="--",
         linewidth=0.7,

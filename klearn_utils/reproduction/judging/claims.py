@@ -21,6 +21,7 @@ class Claim:
     source: str = "KLearn (2020)"
     central: bool = False
     untestable: str = ""  # why it cannot pass; such a claim is not tallied
+    rows: tuple[str, str] | None = None  # of Table 1, if it is their difference; "best" is the best baseline
     needs_tac: bool = False  # NIST's own source documents
 
 
@@ -35,7 +36,14 @@ def _compared(text: str, method: str, other: str, predicted: tuple[float, float]
     row, rival = (_BEST, "the best baseline") if other == "best" else (other, label(other))
     evidence = f"τ: {label(method)} {_TAU[method]:g}, {label(row)} {_TAU[row]:g}"
     size = None if predicted else round(_TAU[method] - _TAU[row], 3)
-    return Claim(text, evidence, f"τ of {label(method)}, less that of {rival}", predicted or (0, inf), size)
+    return Claim(
+        text,
+        evidence,
+        f"τ of {label(method)}, less that of {rival}",
+        predicted or (0, inf),
+        size,
+        rows=(method, other),
+    )
 
 
 def _extracts(text: str, learner: str) -> Claim:
@@ -69,44 +77,57 @@ _KLEARN = {
         "MS|D's K ranks the references higher than a uniform K", f"MR: {_RANK['ms_d']:g}, against {_RANK['uniform']:g}",
         "places gained", size=round(_RANK["uniform"] - _RANK["ms_d"], 1)),
     "hpl_fits": _compared("HPL can fit its training data far better than new topics", "optimal", "hpl"),
-    "k_beats_no_k": _ours("MS|D's K agrees with people better than no K at all", "τ of MS|D, less that with β = 0"),
+    "k_beats_no_k": replace(
+        _ours("MS|D's K agrees with people better than no K at all",
+        "τ of MS|D, less that with β = 0"), rows=("ms_d", "no_k")),
     "table1_values": Claim(
         "Table 1's values come out under the released conventions, to 0.01", "Table 1",
         "the largest gap in τ, over JS, KL and MS|D", (-inf, 0.01), needs_tac=True),
     "document_between": _central(Claim(
         "A document usually lies between its summary and K", "Fig. 2, six topics", "share of topics", (0.5, inf))),
-    "geometry_needs_k": _ours("That geometry is stronger for the inferred K than for a shuffled one", "extra margin, in nats"),
+    "geometry_needs_k": _ours("That geometry is stronger for the inferred K than for a shuffled one",
+        "extra margin, in nats"),
     "known_words": _central(Claim(
         "Words such as said and also are known", "Table 2", "mean percentile of its known words in our K", (0.5, inf))),
     "unknown_words": Claim(
-        "Words such as kill and nation are unknown", "Table 2", "mean percentile of its unknown words in our K", (-inf, 0.5)),
-    "known_are_frequent": Claim("Known words are frequent, and unknown ones rare", "Table 2", "log count, known less unknown"),
+        "Words such as kill and nation are unknown", "Table 2", "mean percentile of its unknown words in our K",
+        (-inf, 0.5)),
+    "known_are_frequent": Claim("Known words are frequent, and unknown ones rare", "Table 2",
+        "log count, known less unknown"),
     "known_topics": Claim(
         "Politics and the military are better known than television, games and universities", "Six LDA topics",
         "log K, its known less its unknown topics"),
     "annotators_differ": Claim(
-        "Annotators differ in what they know", "Fig. 3a", "mean divergence among annotators' priors, less that among random groups'"),
-    "news_central": Claim("News lies at the centre of the domains", "Fig. 3b", "mean divergence, other less news domains"),
-    "news_similar": Claim("News domains have similar priors", "Fig. 3b", "divergence from news, other less news domains"),
+        "Annotators differ in what they know", "Fig. 3a",
+        "mean divergence among annotators' priors, less that among random groups'"),
+    "news_central": Claim("News lies at the centre of the domains", "Fig. 3b",
+        "mean divergence, other less news domains"),
+    "news_similar": Claim("News domains have similar priors", "Fig. 3b",
+        "divergence from news, other less news domains"),
     "news_transfers": Claim("News priors transfer best to news", "Fig. 3b", "τ, news less other domains"),
     "averaging_annotators": _central(Claim(
         "Averaging annotators' priors improves agreement", "Fig. 4a", "τ of the average, less that of one prior")),
     "which_annotators": Claim(
-        "Which annotators are averaged matters little", "Fig. 4a, small error bars", "deviation of τ among halves", (-inf, 0.01)),
-    "averaging_domains": Claim("Averaging domains improves agreement", "Fig. 4a", "τ of the average, less that of one prior"),
+        "Which annotators are averaged matters little", "Fig. 4a, small error bars", "deviation of τ among halves",
+        (-inf, 0.01)),
+    "averaging_domains": Claim("Averaging domains improves agreement", "Fig. 4a",
+        "τ of the average, less that of one prior"),
     "averaging_other_domains": Claim(
         "Averaging non-news domains improves agreement on news", "Fig. 4a", "τ of the average, less that of one prior"),
     "averaging_not_shrinking": _ours(
         "The gain from averaging annotators is more than shrinking", "τ of the average, less that of one shrunk prior"),
     "averaging_approaches_optimal": Claim(
-        "Averaging annotators approaches the optimal K", "Fig. 4b", "share of one prior's divergence that averaging removes"),
+        "Averaging annotators approaches the optimal K", "Fig. 4b",
+        "share of one prior's divergence that averaging removes"),
     "averages_resemble_optimal": Claim(
-        "Every averaged prior resembles the optimal K", "Fig. 5", "the least Spearman's ρ with it", (LOW_CORRELATION, inf)),
+        "Every averaged prior resembles the optimal K", "Fig. 5", "the least Spearman's ρ with it",
+        (LOW_CORRELATION, inf)),
     "ms_d_extracts": _extracts("MS|D's K extracts better summaries than a uniform one", "MS|D"),
     "hpl_extracts": _extracts("HPL's K extracts better summaries than a uniform one", "HPL"),
     "extracts_keep_up": Claim(
         "HPL's extracts are within 0.01 of the best other summarizer's, or better",
-        f"ROUGE-2: HPL {_ROUGE['Genetic, HPL']:.4f}, JS {_ROUGE['Genetic, JS']:.4f}", "difference in ROUGE-2", (-0.01, inf)),
+        f"ROUGE-2: HPL {_ROUGE['Genetic, HPL']:.4f}, JS {_ROUGE['Genetic, JS']:.4f}", "difference in ROUGE-2",
+        (-0.01, inf)),
     "not_idf": Claim("K has a low correlation with IDF", "Fig. 8", "Spearman's ρ", (-LOW_CORRELATION, LOW_CORRELATION)),
     "domains_differ_more": Claim(
         "Domains' priors differ more than annotators'", "Figs. 6 and 7", "mean divergence, domains less annotators"),
@@ -118,17 +139,20 @@ _IMPORTANCE = {
         untestable="With a uniform K the score ranks as the KL baseline does, by algebra, so it cannot lead."),
     "importance_update": Claim(
         "The importance score beats every baseline on update summaries",
-        f"τ: importance {_UPDATE['importance']:g}, Edmundson {_UPDATE['edmundson']:g}", "lead in τ over the best other row",
+        f"τ: importance {_UPDATE['importance']:g}, Edmundson {_UPDATE['edmundson']:g}",
+        "lead in τ over the best other row",
         size=round(_UPDATE["importance"] - _UPDATE["edmundson"], 3), needs_tac=True),
     "importance_terms": Claim(
         "The importance score beats each of its terms alone",
-        f"τ: importance {_GENERIC['importance']:g}, relevance {_GENERIC['relevance']:g}", "lead in τ over the best term",
+        f"τ: importance {_GENERIC['importance']:g}, relevance {_GENERIC['relevance']:g}",
+        "lead in τ over the best term",
         size=round(_GENERIC["importance"] - _GENERIC["relevance"], 3)),
     "importance_resembles_references": Claim("D/K resembles the references", "One topic", "mean Spearman's ρ"),
     "summarizability": Claim(
         "Higher summarizability goes with more varied references", "Argued, not measured", "Spearman's ρ"),
     "update_repeats_less": Claim(
-        "With a background as K, a summary repeats less of it", "Argued, not measured", "repeated share, generic less update"),
+        "With a background as K, a summary repeats less of it", "Argued, not measured",
+        "repeated share, generic less update"),
 }
 # fmt: on
 CLAIMS = _KLEARN | {
