@@ -1,10 +1,13 @@
 """Tables as CSV, LaTeX and terminal text, with users' text kept as text in each."""
 
 import re
+import textwrap
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
+NOTE_WIDTH = 60  # characters that fit one column of a paper
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -38,11 +41,11 @@ def cell_text(cell: Any) -> str:
 
 
 def to_terminal(table: pd.DataFrame) -> str:
-    return table.map(cell_text).to_string(index=False)
+    return table.map(cell_text).rename(columns=cell_text).to_string(index=False)
 
 
-def to_latex(table: pd.DataFrame, caption: str) -> str:
-    """A booktabs tabular, with its caption as a comment."""
+def to_latex(table: pd.DataFrame, caption: str, notes: Sequence[str] = ()) -> str:
+    """A booktabs tabular, with its caption as a comment and a line under it for each note."""
 
     def line(cells: Any) -> str:
         return " & ".join(cell_text(cell).translate(_LATEX) for cell in cells) + r" \\"
@@ -50,6 +53,10 @@ def to_latex(table: pd.DataFrame, caption: str) -> str:
     alignment = "".join("r" if dtype.kind in "iuf" else "l" for dtype in table.dtypes)
     body = [line(row) for row in table.itertuples(index=False)]
     rules = [r"\toprule", line(table.columns), r"\midrule", *body, r"\bottomrule"]
+    for note in (part for note in notes for part in textwrap.wrap(note, NOTE_WIDTH)):
+        rules.append(
+            rf"\multicolumn{{{table.shape[1]}}}{{l}}{{\footnotesize {printable(note).translate(_LATEX)}}} \\"
+        )
     return "\n".join(
         [f"% {printable(caption)}", rf"\begin{{tabular}}{{{alignment}}}", *rules, "\\end{tabular}\n"]
     )

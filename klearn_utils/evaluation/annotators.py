@@ -1,8 +1,11 @@
 """Whose knowledge? A prior for each annotator, how far they agree, and whether their names matter."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from itertools import combinations
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -85,6 +88,25 @@ def shuffle_names(
     return pd.DataFrame(shuffled, table.index, table.columns)
 
 
+def file_names(names: Iterable[str]) -> dict[str, str]:
+    """For each name, a file's that is safe on any system, and distinct even where case is not."""
+
+    def safe(name: str) -> str:
+        plain = re.sub(r"[^\w .@+-]|^[ .-]", "_", unicodedata.normalize("NFC", name))[:50] or "_"
+        return re.sub(r"(?i)^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))", "_", plain)  # devices, on Windows
+
+    files: dict[str, str] = {}
+    taken = set()
+    for name in sorted(names, key=lambda name: safe(name) != name):  # one that needs no change keeps its own
+        stem, number = safe(name), 1
+        while stem.casefold() in taken:
+            number += 1
+            stem = f"{safe(name)}-{number}"
+        taken.add(stem.casefold())
+        files[name] = f"{stem}.json"
+    return files
+
+
 @dataclass(frozen=True, repr=False)
 class Annotators:
     priors: Mapping[str, Prior]
@@ -97,6 +119,13 @@ class Annotators:
         """How often shuffled names give priors at least as far apart."""
         as_far = self.shuffled >= self.divergence * (1 - 1e-6)
         return float((1 + as_far.sum()) / (1 + len(as_far))) if len(as_far) else np.nan
+
+    def save(self, folder: str | Path) -> dict[str, Path]:
+        """Write `<annotator>.json` for each, and say which file is whose."""
+        files = file_names(self.priors)
+        for name, prior in self.priors.items():
+            replace(prior, training={**prior.training, "annotator": name}).save(Path(folder, files[name]))
+        return {name: Path(folder, files[name]) for name in self.priors}
 
     def __repr__(self) -> str:
         lines = [f"Agreement where two annotators ranked the same summaries: Kendall tau {self.agreement}."]

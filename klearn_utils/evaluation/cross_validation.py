@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from klearn_utils import __version__
 from klearn_utils._support.errors import KLearnError, require_at_least, some, warn
-from klearn_utils.data.catalog import Source, load_corpus
+from klearn_utils.data.catalog import Columns, Source, load_corpus
 from klearn_utils.data.exchange import with_metrics
 from klearn_utils.data.folds import topic_folds
 from klearn_utils.data.headers import listed
@@ -77,12 +77,12 @@ def _held_out(
 def _counts_and_metrics(
     source: Source | Counts,
     units: Units | None,
-    criterion: str | None,
     names: Sequence[str],
     file: str | Path | pd.DataFrame | None,
+    **reading: Any,
 ) -> tuple[Counts, Sequence[str]]:
     given = source.corpus if isinstance(source, Counts) else source
-    corpus = load_corpus(given, criterion=criterion, metrics=names if file is None else ())
+    corpus = load_corpus(given, metrics=names if file is None else (), **reading)
     corpus.require_criterion()
     if file is not None:
         corpus = with_metrics(corpus, file, names)
@@ -157,6 +157,8 @@ def cross_validate(
     criterion: str | None = None,
     level: str = "topic",
     coefficient: str = "kendall",
+    columns: Columns = None,
+    encoding: str | None = None,
     **settings: Any,
 ) -> Evaluation:
     """Score each topic with priors fitted on the other folds. Each setting goes to the methods that take it.
@@ -169,17 +171,18 @@ def cross_validate(
     for name, value, choices in (("level", level, LEVELS), ("coefficient", coefficient, COEFFICIENTS)):
         if value not in choices:
             raise KLearnError(f"No {name} {value!r}. Choose from {', '.join(choices)}.")
-    counts, columns = _counts_and_metrics(corpus, units, criterion, listed(metrics), metrics_file)
+    reading = {"columns": columns, "encoding": encoding, "criterion": criterion}
+    counts, metrics = _counts_and_metrics(corpus, units, listed(metrics), metrics_file, **reading)
     _require_ranking(counts)
     name, summaries = counts.corpus.name, counts.summaries()
     if level == "system":
         require_systems(counts.corpus)
-    if methods or not columns:
+    if methods or not metrics:
         chosen = choose(_table_1(counts) if methods is None else methods, settings)
         ids = np.array([topic.id for topic in counts.corpus], dtype=object)
         warn_of_oddities(ids[summaries.topic], summaries.rows["system"], oddities(summaries), name)
     elif settings:
-        raise KLearnError(f"{some(settings)} does not apply to {some(columns)}.")
+        raise KLearnError(f"{some(settings)} does not apply to {some(metrics)}.")
     else:
         chosen = {}
 
@@ -187,7 +190,7 @@ def cross_validate(
     for key, method in tqdm(chosen.items(), desc=name, unit=" methods", leave=False, delay=1, disable=None):
         accepted = method.accepted({**settings, "seed": seed})
         held_out[key], priors[key] = _held_out(counts, method, folds, seed, accepted)
-    own = {f"{key} (yours)" if key in chosen else key: _metric(counts, key) for key in columns}
+    own = {f"{key} (yours)" if key in chosen else key: _metric(counts, key) for key in metrics}
     scores = pd.DataFrame(held_out | own, counts.rows.index)
     _account_for_gaps(counts, scores)
     # A user's numbers are taken as they are: a metric may well live below our rounding error.

@@ -11,6 +11,7 @@ import pandas as pd
 from klearn_utils.data.folds import fold_groups
 from klearn_utils.evaluation.correlation import COEFFICIENTS, DECIMALS
 from klearn_utils.evaluation.levels import LEVELS, SystemLevel, TopicLevel
+from klearn_utils.evaluation.presentation import as_latex, as_text
 from klearn_utils.evaluation.statistics import Estimate, holm
 from klearn_utils.methods.registry import METRIC, kind
 from klearn_utils.model.prior import Prior
@@ -117,7 +118,9 @@ class Evaluation:
         table = pd.DataFrame(rows, columns=["method", "other", *Estimate._fields, "p", "detectable"])
         return table.assign(p_holm=holm(table["p"]), corpus=self.counts.corpus.name)
 
+    def latex(self) -> str:
+        """The table for a paper: booktabs, with significance marks."""
+        return as_latex(self.table())
+
     def __repr__(self) -> str:
-        table = self.table()
-        numbers = table.iloc[:, :6].round(3).to_string(index=False)
-        return f"{numbers}\n{table['statistic'][0]}. {self.signature}"
+        return as_text(self.table())

@@ -1,6 +1,7 @@
 """`fit` and `score`, which read a corpus in batches where the method allows."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -20,6 +21,7 @@ from klearn_utils.model.scorer import Scorer
 from klearn_utils.model.scoring import oddities, rank_empty_last, warn_of_oddities
 from klearn_utils.model.terms import by_family, weighted_terms
 from klearn_utils.text.counts import Counts, count
+from klearn_utils.text.cutting import first_words
 from klearn_utils.text.units import Units, Words
 
 R = TypeVar("R")
@@ -45,18 +47,29 @@ def _count_then(function: Callable[[Counts], R], units: Units, batch: Corpus) ->
     return function(count(batch, units))
 
 
+def _cut(words: int, topic: Topic) -> Topic:
+    return replace(topic, summaries=[replace(s, text=first_words(s.text, words)) for s in topic.summaries])
+
+
 def _map_counts(
     function: Callable[[Counts], R],
     source: Source | Counts,
     units: Units | None,
-    columns: Columns,
-    encoding: str | None,
+    reading: dict[str, Any],
     jobs: int | None,
     scheduler: str | None,
+    words: int | None = None,
 ) -> Iterator[R]:
+    if jobs and scheduler:
+        warn("jobs has no effect with a scheduler, whose own workers do the work.")
+    name, topics = open_corpus(source.corpus if isinstance(source, Counts) else source, **reading)
     if isinstance(source, Counts):
-        return iter([function(count(source, units))])
-    batches = _batches(*open_corpus(source, columns, encoding))
+        units = count(source, units).units
+        if scheduler or (jobs or 1) > 1:
+            warn("These texts are already counted, so jobs and scheduler have no effect.")
+        if words is None:
+            return iter([function(source)])
+    batches = _batches(name, topics if words is None else map(partial(_cut, words), topics))
     return ordered_map(partial(_count_then, function, units or Words()), batches, jobs, scheduler)
 
 
@@ -70,6 +83,7 @@ def fit(
     encoding: str | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
+    criterion: str | None = None,
     **settings: Any,
 ) -> Prior:
     """Learn a prior from a whole corpus. `settings` go to the learner, as does `seed` if it uses one.
@@ -82,18 +96,26 @@ def fit(
         raise KLearnError(f"{method} has no prior to fit. Choose from {', '.join(learners)}.")
     require_at_least("seed", seed, 0)
     settings |= learner.accepted({"seed": seed})
+    reading: dict[str, Any] = {"columns": columns, "encoding": encoding, "criterion": criterion}
     if method in STREAMED:
         parts: list[Totals] = []
-        for part in _map_counts(Totals.of, corpus, units, columns, encoding, jobs, scheduler):
+        for part in _map_counts(Totals.of, corpus, units, reading, jobs, scheduler):
             parts.append(part)
             # Adding up only when the newcomers outweigh the running total keeps the work linear.
             if sum(len(later.words) for later in parts[1:]) > len(parts[0].words):
                 parts = [Totals.sum(parts)]
         return learner.function(Totals.sum(parts) if len(parts) > 1 else parts[0], **settings)
-    if scheduler or jobs:
+    if scheduler or jobs not in (None, 1):
         raise KLearnError(f"Only {' and '.join(STREAMED)} run on several workers; {method} runs in memory.")
-    loaded = corpus if isinstance(corpus, Counts) else load_corpus(corpus, columns, encoding)
-    return learner.function(count(loaded, units), **settings)
+    loaded = load_corpus(corpus.corpus if isinstance(corpus, Counts) else corpus, **reading)
+    if learner.learns_from == "scores":
+        loaded.require_criterion()
+    prior = learner.function(count(corpus if isinstance(corpus, Counts) else loaded, units), **settings)
+    if method == "idf" and prior.settings["frequencies"] not in ("corpus", settings.get("frequencies")):
+        warn(
+            f"idf took Wikipedia's frequencies, and nothing from {loaded.name}. For its own, use --frequencies corpus."
+        )
+    return prior
 
 
 def _score_batch(prior: Prior, scoring: dict[str, float], detailed: bool, counts: Counts) -> pd.DataFrame:
@@ -118,23 +140,32 @@ def score(
     encoding: str | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
+    criterion: str | None = None,
+    words: int | None = None,
     **scoring: float,
 ) -> pd.DataFrame:
-    """Theta and its three terms for every summary, in input order.
+    """Theta and its three terms for every summary, in input order. A DataFrame's rows keep their index.
 
-    With `terms`, an hpl_plus or hpl_embed prior lists all of its terms instead of their three sums.
+    With `terms`, a scorer lists all of its terms instead of their three sums.
+    With `words`, each summary is cut to its first so many, as TAC did.
     """
     choose(["uniform"], scoring)
     prior, units = prior_and_units(prior, units or (corpus.units if isinstance(corpus, Counts) else None))
     name = corpus.name if isinstance(corpus, Corpus) else corpus if isinstance(corpus, str) else None
     if name in CORPORA and name in str(prior.training.get("corpus")).split("+"):
         warn(f"The prior was fitted on {name}, so these scores are not held out.")
-    if isinstance(prior, Scorer) and prior.terms.encoder:
+    if terms and not isinstance(prior, Scorer):
+        warn(f"This {prior.method} prior has only theta's three terms, so `terms` adds none.")
+    if isinstance(prior, Scorer) and prior.terms.encoder and not scheduler:
         jobs = jobs or 1  # the encoder already uses every core
     function = partial(_score_batch, prior, scoring, terms)
-    table = pd.concat(_map_counts(function, corpus, units, columns, encoding, jobs, scheduler))
+    reading = {"columns": columns, "encoding": encoding, "criterion": criterion}
+    table = pd.concat(_map_counts(function, corpus, units, reading, jobs, scheduler, words))
     if table.empty:
         raise KLearnError("The corpus has no summaries to score. Check its `summaries`, or map --columns.")
-    table = table.sort_values("line", kind="stable").drop(columns="line").reset_index(drop=True)
+    table = table.sort_values("line", kind="stable").reset_index(drop=True)
+    line = table.pop("line")
+    if isinstance(corpus, pd.DataFrame):
+        table.index = corpus.index[line - 1]
     warn_of_oddities(table["topic"], table["system"], table.pop("oddity"))
     return table.astype({"topic": str, "system": str})

@@ -13,7 +13,7 @@ import numpy as np
 
 from klearn_utils._support.errors import KLearnError, some
 from klearn_utils.data.corpus import Corpus
-from klearn_utils.model.scoring import Scoring
+from klearn_utils.model.scoring import Scoring, require_in_range
 
 _PLAIN_TYPES: dict[Any, Any] = {
     float: Real,
@@ -75,6 +75,9 @@ class Method:
             if not _is_of_type(value, declared[name]):
                 wanted = inspect.formatannotation(declared[name])
                 raise KLearnError(f"The setting {name} of {self.label} takes {wanted}, not {value!r}.")
+            if isinstance(value, float) and not np.isfinite(value):
+                raise KLearnError(f"{name} must be a finite number, not {value}.")
+        require_in_range(**{name: value for name, value in own.items() if name in Scoring.__annotations__})
         return own
 
     def has_data_in(self, corpus: Corpus) -> bool:

@@ -1,0 +1,146 @@
+"""The commands that put a prior to use: `score`, `summarize` and `explain`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from klearn_utils._support.errors import KLearnError, some
+from klearn_utils.cli.commands.common import (
+    given,
+    print_table,
+    prior_and_units,
+    refuse_to_overwrite,
+    settings_of,
+)
+from klearn_utils.cli.options import (
+    Alpha,
+    Beta,
+    Columns,
+    CorpusName,
+    Criterion,
+    Delta,
+    Encoding,
+    Format,
+    Jobs,
+    KeepStopWords,
+    Language,
+    Output,
+    PriorName,
+    Scheduler,
+    Seed,
+    app,
+)
+
+
+class ScoreBy(StrEnum):
+    system = "system"
+
+
+@app.command()
+def score(
+    context: typer.Context,
+    corpus: CorpusName,
+    prior: PriorName = "uniform",
+    output: Output = Format.table,
+    terms: Annotated[bool, Option("--terms", help="List every term of a trained scorer.")] = False,
+    by: Annotated[
+        ScoreBy | None, Option(help="Rank the systems by their mean score, with intervals.")
+    ] = None,
+    words: Annotated[int | None, Option(min=1, help="Cut each summary to its first so many words.")] = None,
+    seed: Seed = 0,
+    language: Language = None,
+    keep_stop_words: KeepStopWords = False,
+    columns: Columns = None,
+    encoding: Encoding = None,
+    criterion: Criterion = None,
+    alpha: Alpha = None,
+    beta: Beta = None,
+    delta: Delta = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Score every summary of a corpus."""
+    from klearn_utils.methods import apply
+
+    if needless := given(context, "terms" if by else "seed"):
+        raise KLearnError(f"--{some(needless)} does not apply {'with' if by else 'without'} --by system.")
+    loaded, units = prior_and_units(prior, language, keep_stop_words)
+    options = given(context, "terms seed words columns encoding criterion jobs scheduler") | settings_of(
+        context
+    )
+    if by:
+        from klearn_utils.evaluation.ranking import rank_systems
+
+        table = rank_systems(corpus, loaded, units=units, **options)
+    else:
+        table = apply.score(corpus, loaded, units=units, **options)
+    print_table(table, output, f"Scores under the prior {prior}.")
+
+
+@app.command(context_settings={"ignore_unknown_options": True})
+def summarize(
+    files: Annotated[list[str], Argument(metavar="FILE... [--background FILE...]", help="Plain text files.")],
+    prior: PriorName = "uniform",
+    words: Annotated[int, Option(min=1, help="The word budget.")] = 100,
+    seed: Seed = 0,
+    language: Language = None,
+    keep_stop_words: KeepStopWords = False,
+    encoding: Encoding = None,
+) -> None:
+    """Extract a summary, one sentence a line. Files after --background are what the reader already knows."""
+    from klearn_utils._support.tables import printable
+    from klearn_utils.data.files import read_text
+    from klearn_utils.extraction import summarizers as extraction
+
+    # An option cannot take a varying number of values, so --background is found among the arguments.
+    documents: list[str] = []
+    background: list[str] = []
+    into = documents
+    for name in files:
+        if name.partition("=")[0] == "--background":
+            into, name = background, name.partition("=")[2]
+        if name.startswith("--"):
+            raise KLearnError(f"No such option: {name}")
+        if name:
+            into.append(read_text(name, encoding))
+            if not into[-1].strip():
+                raise KLearnError(f"{name} is empty.")
+    if not documents or (into is background and not background):
+        raise KLearnError("Name the files to summarize first, then --background and the files already read.")
+    loaded, units = prior_and_units(prior, language, keep_stop_words)
+    for line in extraction.summarize(
+        documents, loaded, words=words, background=background, units=units, seed=seed
+    ):
+        print(printable(line))
+
+
+@app.command()
+def explain(
+    corpus: CorpusName,
+    topic: Annotated[str, Option(help="The topic's id.")],
+    prior: PriorName = "uniform",
+    system: Annotated[str | None, Option(help="Explain only this system's summary.")] = None,
+    html: Annotated[Path | None, Option(help="Also write the explanation to this page.")] = None,
+    language: Language = None,
+    keep_stop_words: KeepStopWords = False,
+    columns: Columns = None,
+    encoding: Encoding = None,
+    criterion: Criterion = None,
+) -> None:
+    """Colour each summary's words by what they add to its score."""
+    from rich.console import Console
+
+    from klearn_utils import load_corpus
+    from klearn_utils.evaluation import explanation
+
+    loaded, units = prior_and_units(prior, language, keep_stop_words)
+    result = explanation.explain(
+        load_corpus(corpus, columns, encoding, criterion), topic, loaded, system=system, units=units
+    )
+    if html:
+        refuse_to_overwrite(corpus, html)
+        result.save_html(html)
+    Console().print(result)
