@@ -53,7 +53,7 @@ def to_latex(table: pd.DataFrame, caption: str, notes: Sequence[str] = ()) -> st
     alignment = "".join("r" if dtype.kind in "iuf" else "l" for dtype in table.dtypes)
     body = [line(row) for row in table.itertuples(index=False)]
     rules = [r"\toprule", line(table.columns), r"\midrule", *body, r"\bottomrule"]
-    for note in (part for note in notes for part in textwrap.wrap(note, NOTE_WIDTH)):
+    for note in (part for whole in notes for part in textwrap.wrap(whole, NOTE_WIDTH)):
         rules.append(
             rf"\multicolumn{{{table.shape[1]}}}{{l}}{{\footnotesize {printable(note).translate(_LATEX)}}} \\"
         )

@@ -111,9 +111,10 @@ def fit(
     if learner.learns_from == "scores":
         loaded.require_criterion()
     prior = learner.function(count(corpus if isinstance(corpus, Counts) else loaded, units), **settings)
-    if method == "idf" and prior.settings["frequencies"] not in ("corpus", settings.get("frequencies")):
+    unasked = prior.settings.get("frequencies") == "wikipedia" and settings.get("frequencies") != "wikipedia"
+    if unasked and learner.learns_from == "sources":
         warn(
-            f"idf took Wikipedia's frequencies, and nothing from {loaded.name}. For its own, use --frequencies corpus."
+            f"{method} took Wikipedia's frequencies, and nothing from {loaded.name}. For its own, use --frequencies corpus."
         )
     return prior
 

@@ -108,6 +108,7 @@ METHODS = {
     "informativeness": Method("Informativeness", "model.importance.informativeness"),
     "importance": Method("Importance", "model.importance.importance"),
     "no_k": Method("No K (beta = 0)", "methods.baselines.no_k"),
+    "coverage": Method("Coverage", "model.frequencies.coverage", "sources"),
     "rouge1": Method("ROUGE-1", "methods.rouge.rouge1", uses_references=True),
     "rouge2": Method("ROUGE-2", "methods.rouge.rouge2", uses_references=True),
     "hpl_plus": Method("HPL+", "learners.plus.hpl_plus", "scores"),

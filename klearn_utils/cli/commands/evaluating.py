@@ -142,7 +142,7 @@ def _draw(table: "pd.DataFrame", path: Path) -> None:
 @app.command()
 def export(
     corpus: CorpusName,
-    out: Annotated[Path, Option(help="A .csv, .jsonl, .json or .parquet file.")],
+    out: Annotated[Path, Option(help="A .csv, .jsonl or .parquet file.")],
     columns: Columns = None,
     encoding: Encoding = None,
     criterion: Criterion = None,
