@@ -28,7 +28,7 @@ WORD = regex.compile(_word_pattern(r"(?<=\d)\.(?=\d)"), regex.V1)
 _TURKISH_WORD = regex.compile(_word_pattern(r"(?<=\d)\.(?=\d)|'"), regex.V1)  # its stemmer cuts at the '
 _INVISIBLE = regex.compile(r"(?V1)[\p{Cf}--\u200b]")  # soft hyphens and joiners; U+200B is a space
 
-_FIGURES = re.compile(r"\d+(?:[.,'’٫٬]\d+)+")
+_FIGURES = re.compile(r"(?<!\d)\d++(?:[.,'’٫٬]\d+)+")
 _GROUPED = re.compile(
     r"(?!0)(\d{1,3}(?:([.,'’٬])\d{3})(?:\2\d{3})*|\d\d?(?:,\d\d)+,\d{3})(?:(?!\2)[.,٫](\d+))?"
 )
@@ -72,7 +72,7 @@ def word_edges(text: str, language: str) -> list[int]:
     gaps = THIN_SPACES + " " * (language not in _DECIMAL_POINT)
     joint = rf"{_APOSTROPHE}+|(?<=\d)(?:[.,٫٬](?=\d)|[{gaps}]+(?=\d{{3}}(?!\d)))| (?=n't)"
     words = regex.finditer(
-        rf"(?V1)(?:{_APOSTROPHE}+(?=(?i:ll|ve|re|d|m)\b))?(?:{_word_pattern(joint)})", masked(text)
+        rf"(?V1)(?:{_APOSTROPHE}{{1,9}}(?=(?i:ll|ve|re|d|m)\b))?(?:{_word_pattern(joint)})", masked(text)
     )
     return sorted({0, len(text), *(edge for word in words for edge in word.span())})
 

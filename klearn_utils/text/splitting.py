@@ -18,6 +18,7 @@ _CODES = {
 }  # fmt: skip
 
 _PARAGRAPH = re.compile(r"\n\s*\n|\n(?= *[-*•■●▪]\s)")  # a blank line or a bullet; a lone break only wraps
+_UNSPACED_END = re.compile("[。！？]+[」』”）]*")  # without spaces, sentencex takes quadratic time
 _ITEM = regex.compile(r"[.)](?=\s)(?<=(^|[\n:.!?]|\S)\s*(?<!\S)(\d\d?).)")
 _SPACING = re.compile(rf"\s\s+|[^\S {THIN_SPACES}]")
 # sentencex never cuts inside a quotation, a bracket or a bulleted item, and these can run for a page.
@@ -35,7 +36,7 @@ _NOT_AN_END = regex.compile(
 )
 _NOT_AN_ABBREVIATION = regex.compile(r"\.(?<=\b(?:me|[Mm]ay|no|ill|art|fed|miss)\.)(?= +\D)")
 _TOKENISED_END = re.compile(r"""[.!?](?<=\s.)(?: [.!?'"”’»)]+)*(?=\s)""")  # whatever case follows
-_TRAILER = re.compile(r"""(?:["'”“’»«」』)\]](?![a-zA-Z])|[」』”]| ?\[(?:[\d, –-]+|[a-z]|\w+ \w+)\]| »)*""")
+_TRAILER = re.compile(r"""(?:["'”“’»«)\]](?![a-zA-Z])|”| ?\[(?:[\d, –-]+|[a-z]|\w+ \w+)\]| »)*""")
 _FOOTNOTE = re.compile(r"\[(?<=[.!?\]\"”]\[)[^\[\]]{1,20}\]")
 _LOWER_CASE_NEXT = regex.compile(r"[ ,;]+\p{Ll}+\b")
 
@@ -45,7 +46,7 @@ def split_sentences(text: str, language: str = "english") -> list[str]:
     is_cased = not text.islower()
     return [
         sentence
-        for paragraph in _PARAGRAPH.split(plain(text))
+        for paragraph in _PARAGRAPH.split(_UNSPACED_END.sub(r"\g<0>\n\n", plain(text)))
         for item in _items(paragraph)
         for sentence in _sentences(_one_line(item), _CODES.get(language, "en"), is_cased)
         if WORD.search(sentence)
