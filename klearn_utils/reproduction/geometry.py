@@ -5,8 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import cdist, pdist, squareform
-from scipy.special import rel_entr
+from scipy.spatial.distance import pdist, squareform
 from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.manifold import MDS
@@ -14,13 +13,12 @@ from sklearn.preprocessing import normalize
 
 from klearn_utils._support.errors import KLearnError, UnavailableError, warn
 from klearn_utils.data.files import open_text
+from klearn_utils.evaluation.comparison import prior_divergences, symmetric_kl
 from klearn_utils.model.prior import Prior, common_support
 from klearn_utils.text.counts import Counts, Matrix
 from klearn_utils.text.embeddings import embed
 from klearn_utils.text.sentences import Sentences
 from klearn_utils.text.units import by_unit
-
-GRID = 36
 
 
 def mds(distances: pd.DataFrame, seed: int = 0) -> tuple[pd.DataFrame, float]:
@@ -31,18 +29,6 @@ def mds(distances: pd.DataFrame, seed: int = 0) -> tuple[pd.DataFrame, float]:
     wanted = squareform(target, checks=False)
     stress = np.sqrt(((pdist(points) - wanted) ** 2).sum() / (wanted**2).sum())
     return pd.DataFrame(points, distances.index, ["x", "y"]), float(stress)
-
-
-def symmetric_kl(rows: np.ndarray) -> np.ndarray:
-    """The mean of both directions of KL between every two rows."""
-    one_way = np.array([rel_entr(row, rows).sum(axis=1) for row in rows]).clip(min=0)
-    return (one_way + one_way.T) / 2
-
-
-def prior_divergences(priors: Mapping[str, Prior], *, shared_only: bool = False) -> pd.DataFrame:
-    """`symmetric_kl` between priors, on their common support."""
-    rows = common_support(list(priors.values()), shared_only=shared_only).to_numpy().T
-    return pd.DataFrame(symmetric_kl(rows), list(priors), list(priors))
 
 
 def remoteness(priors: Mapping[str, Prior]) -> pd.Series:
@@ -61,6 +47,7 @@ def word_plane(words: pd.Series, counts: Counts, vectors: str) -> tuple[pd.DataF
     `vectors` is a model's name, a GloVe text file, or `lsa` for vectors from the corpus itself.
     """
     if vectors == "lsa":
+        words = words[words.index.isin(counts.vocabulary)]
         columns = counts.encode(Sentences.of_sources(counts).texts)[
             :, counts.vocabulary.get_indexer(words.index)
         ]
@@ -81,20 +68,6 @@ def word_plane(words: pd.Series, counts: Counts, vectors: str) -> tuple[pd.DataF
     ), name.rpartition("/")[2]
 
 
-def describe_corners(plane: pd.DataFrame) -> str:
-    """The first-listed words near each corner of the plane, for a figure's key."""
-    readable = plane[plane["word"].astype(str).str.len() > 2]
-
-    def near(x: int, y: int) -> str:
-        reach = x * readable["x"] + y * readable["y"]
-        return ", ".join(readable.loc[reach >= reach.quantile(0.96), "word"].head(3))
-
-    return (
-        f"Words at a panel's top left: {near(-1, 1)}; top right: {near(1, 1)};\n"
-        f"bottom left: {near(-1, -1)}; bottom right: {near(1, -1)}."
-    )
-
-
 def _glove(words: pd.Series, path: Path) -> pd.DataFrame:
     unit_of = dict(zip(words, words.index, strict=True))
     with open_text(path) as file:
@@ -108,14 +81,14 @@ def _glove(words: pd.Series, path: Path) -> pd.DataFrame:
     return table
 
 
-def densities(priors: Mapping[str, Prior], plane: pd.DataFrame, bandwidth: float = 0.3) -> pd.DataFrame:
-    """On a grid, each K's kernel density less that of a uniform K over the same words.
-
-    Without the subtraction, every nearly flat prior would show only where the vocabulary lies.
-    """
-    axes = [np.linspace(plane[name].min() - bandwidth, plane[name].max() + bandwidth, GRID) for name in "xy"]
-    grid = pd.MultiIndex.from_product(axes, names=["x", "y"])
-    kernel = np.exp(-cdist(grid.to_frame(), plane[["x", "y"]], "sqeuclidean") / (2 * bandwidth**2))
-    weights = pd.DataFrame({name: prior.probabilities(plane.index) for name, prior in priors.items()})
-    excess = weights / weights.sum() - 1 / len(plane)
-    return pd.DataFrame(kernel @ excess.to_numpy() / (2 * np.pi * bandwidth**2), grid, list(priors))
+def known_words(priors: Mapping[str, Prior], counts: Counts, vectors: str, size: int = 100) -> pd.DataFrame:
+    """Each prior's best-known words, all on one `word_plane`, with their log K less an unseen word's."""
+    tops = {
+        name: prior.table().head(size).assign(excess=lambda top, k=prior: np.log(top["weight"] / k.unseen))
+        for name, prior in priors.items()
+    }
+    table = pd.concat(tops, names=["panel", "unit"]).reset_index().query("excess > 0")
+    plane, source = word_plane(table.groupby("unit")["word"].first(), counts, vectors)
+    table = table.join(plane[["x", "y"]].round(2), on="unit").dropna()
+    table = table[["panel", "word", "x", "y", "excess"]].round({"excess": 4}).reset_index(drop=True)
+    return table.assign(vectors=pd.Series([source]))

@@ -1,0 +1,131 @@
+"""Figs. 3 to 7: the priors of many annotators and domains. Titles stand once, in a table's first rows."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patheffects import withStroke
+
+from klearn_utils.reproduction.figures import plots
+from klearn_utils.reproduction.figures.catalog import draws
+from klearn_utils.reproduction.figures.plots import BLUE, COLUMN, GREEN, GREY, PAGE, RED
+
+DISCS = {
+    "annotator": (BLUE, BLUE),
+    "random group": ("none", "black"),
+    "news": ("#bbbbbb", GREY),
+    "domain": (RED, RED),
+}
+CURVES = {
+    "annotators": {"color": BLUE, "marker": "o"},
+    "random groups": {"color": GREY, "marker": "o", "markerfacecolor": "white", "linestyle": ":"},
+    "all domains": {"color": RED, "marker": "s"},
+    "non-news domains": {"color": GREEN, "marker": "^"},
+}
+SHADES = LinearSegmentedColormap.from_list("known", ["white", "#9ecae1", BLUE])
+MOST_LABELS = 20
+BANDWIDTH = 0.3  # in standard deviations of the plane
+LINE = 0.13  # the height of a line of text in a density panel, as a share of the panel's
+
+
+@draws("fig3")
+def maps(table: pd.DataFrame) -> Figure:
+    """Rows of (panel, kind, prior, x, y, tau, stress). The row of kind `uniform` is drawn as a cross."""
+    each = table.groupby("panel", sort=False)
+    figure, axes = plots.panels(len(each), 3.4)
+    ends = table["tau"].agg(["min", "max"]).to_numpy()
+
+    def area(tau: pd.Series | float) -> np.ndarray:
+        return np.interp(tau, ends, [14, 130])
+
+    for ax, (title, points) in zip(axes, each, strict=True):
+        discs, flat = (points[(points["kind"] == "uniform") == wanted] for wanted in (False, True))
+        faces, edges = zip(*discs["kind"].map(DISCS), strict=True)
+        ax.scatter(discs["x"], discs["y"], area(discs["tau"]), faces, edgecolors=edges, linewidths=0.6)
+        ax.plot(flat["x"], flat["y"], "k+", markersize=8)
+        ax.margins(0.12)
+        ax.set_aspect("equal", adjustable="datalim")
+        ax.set(title=title, xlabel=f"stress {points['stress'].iloc[0]:.2f}")
+        plots.framed(ax)
+    kinds = {kind: colours for kind, colours in DISCS.items() if kind in set(table["kind"])}
+    key = [_symbol(kind, "o", 6, *colours) for kind, colours in kinds.items()]
+    key += [_symbol("uniform K", "+", 8, "black", "black")]
+    key += [_symbol(f"τ = {tau:.3f}", "o", float(area(tau)) ** 0.5, "black", "black") for tau in ends]
+    figure.legend(handles=key, loc="outside lower center", ncols=7 if len(each) > 1 else 3, **TIGHT)
+    figure.suptitle(table["title"].iloc[0], fontsize=8.5)
+    for ax, (_, points) in zip(axes, each, strict=True):
+        named = points[~points["kind"].isin(["uniform", "random group"])]
+        if len(named) <= MOST_LABELS:
+            plots.label_points(ax, named.set_index("prior")[["x", "y"]])
+    return figure
+
+
+TIGHT = {"handletextpad": 0.1, "columnspacing": 0.9}
+
+
+def _symbol(name: str, marker: str, size: float, face: str, edge: str) -> Line2D:
+    return Line2D([], [], linestyle="", label=name, marker=marker, ms=size, mfc=face, mec=edge, mew=0.8)
+
+
+@draws("fig4")
+def averaging(table: pd.DataFrame) -> Figure:
+    """Rows of (measure, family, averaged, estimate, low, high), with the `uniform` and `optimal` K as families."""
+    figure = plots.canvas(COLUMN, 4.9)
+    upper, lower = figure.subplots(2, sharex=True)
+    for ax, (_, rows) in zip((upper, lower), table.groupby("measure", sort=False), strict=True):
+        for place, (family, look) in enumerate(CURVES.items()):
+            if len(own := rows[rows["family"] == family]):
+                beside = own["averaged"] * 1.045 ** (place - 1.5)  # so that no bar hides another
+                plots.curve(ax, own.set_index(beside)[["estimate", "low", "high"]], family, look)
+        level = rows.loc[rows["family"] == "uniform", "estimate"].item()
+        ax.axhline(level, color="black", linestyle="--", linewidth=0.6, zorder=0, label="uniform K")
+    best = table.loc[table["family"] == "optimal", "estimate"].iloc[0]
+    upper.set(title=f"(a) Agreement (the optimal K fits to {best:.2f})", ylabel="held-out Kendall's τ")
+    lower.set(title="(b) Divergence from the optimal K", ylabel="KL, as a share of a uniform K's")
+    lower.set(xlabel="priors averaged (1 is no averaging)", ylim=(0, None))
+    plots.log_ticks(lower, [2**power for power in range(int(table["averaged"].max()).bit_length())])
+    figure.legend(*upper.get_legend_handles_labels(), loc="outside lower center", ncols=2)
+    figure.suptitle(table["title"].iloc[0], fontsize=8.5)
+    return figure
+
+
+@draws("fig5", "fig6", "fig7")
+def densities(table: pd.DataFrame) -> Figure:
+    """Rows of (panel, word, x, y, excess): each prior's best-known words, the best known first."""
+    each = table.groupby("panel", sort=False)
+    across = 5 if len(each) % 5 == 0 else min(len(each), 4)
+    rows = -(-len(each) // across)
+    figure = plots.canvas(PAGE, 0.55 + rows * 1.45)
+    grid = [np.linspace(table[name].min() - 0.5, table[name].max() + 0.5, 60) for name in "xy"]
+    for place, (title, words) in enumerate(each, 1):
+        ax = figure.add_subplot(rows, across, place, title=title)
+        along, up = (
+            np.exp(-(np.subtract.outer(line, words[name].to_numpy()) ** 2) / (2 * BANDWIDTH**2))
+            for line, name in zip(grid, "xy", strict=True)
+        )
+        density = up * words["excess"].to_numpy() @ along.T
+        ax.contourf(*grid, density / (density.max() or 1), np.linspace(0, 1, 11), cmap=SHADES)
+        _write_words(ax, words.head(3))
+        plots.framed(ax)
+    figure.suptitle(table["title"].iloc[0], fontsize=9)
+    key = (
+        "Every panel is the same map of words. Shading: what that K knows best. Written: its top three words."
+    )
+    figure.supxlabel(key, fontsize=8)
+    return figure
+
+
+def _write_words(ax: Axes, words: pd.DataFrame) -> None:
+    """Each word at its place, moved up or down as far as keeps it on a line of its own."""
+    words = words.sort_values("y")
+    x, y = ax.transLimits.transform(words[["x", "y"]].to_numpy()).T
+    steps = LINE * np.arange(len(words))
+    lines = np.maximum.accumulate(y - steps) + steps
+    lines = np.clip(lines - (lines - y).mean(), steps + LINE / 2, 1 - steps[::-1] - LINE / 2)
+    halo = [withStroke(linewidth=1.8, foreground="white")]
+    for word, across, up in zip(words["word"], x, lines, strict=True):
+        side = "left" if across < 0.25 else "right" if across > 0.75 else "center"
+        text = ax.text(across, up, word, transform=ax.transAxes, ha=side, va="center", fontsize=8)
+        text.set(path_effects=halo, in_layout=False)
