@@ -39,9 +39,10 @@ def topic_folds(corpus: Corpus, folds: int = 4, seed: int = 0) -> list[Split]:
     require_at_least("seed", seed, 0)
     groups = fold_groups(corpus)
     if groups.max() + 1 < folds:
+        advice = "Add topics or use fewer folds." if groups.max() else "Cross-validation needs at least two."
         raise KLearnError(
             f"{folds} folds need {folds} topics with different documents, and {corpus.name} has "
             f"{groups.max() + 1} ({some(repr(topic.id) for topic in corpus)}); topics that share a document or a "
-            "group count as one. Add topics or use fewer folds."
+            f"group count as one. {advice}"
         )
     return list(GroupKFold(folds, shuffle=True, random_state=seed % 2**32).split(groups, groups=groups))

@@ -19,12 +19,13 @@ def warn_of_another_language(encoded: Encoded, units: Units) -> None:
     # Lone letters say little: they are also initials, variables and list marks.
     counted = zip(tokens.words, np.bincount(tokens.word).tolist(), strict=True)
     times = {word: number for word, number in counted if len(word.encode()) > 1}
+    known, foreign = ours.intersection(times), frozenset(times) - ours
 
     def evidence(theirs: frozenset[str]) -> int:
-        found = [times[word] for word in theirs - ours if word in times]
-        against = sum(times.get(word, 0) for word in ours - theirs)
-        enough = len(found) >= LEAST_WORDS and sum(found) > max(LEAST_SHARE * len(tokens.word), 4 * against)
-        return sum(found) * enough
+        if len(found := foreign & theirs) < LEAST_WORDS:
+            return 0
+        support, against = (sum(times[word] for word in words) for words in (found, known - theirs))
+        return support if support > max(LEAST_SHARE * len(tokens.word), 4 * against) else 0
 
     likeliest = max(Stemmer.algorithms(), key=lambda other: evidence(stop_words(other)))
     if evidence(stop_words(likeliest)):
