@@ -11,7 +11,7 @@ reproduce: $(VENV)/installed  ## run the notebooks into runs/; pass options as A
 	$(BIN)/klearn reproduce $(ARGS)
 
 lab: $(VENV)/lab  ## open the notebooks in JupyterLab
-	$(BIN)/jupyter lab --LabApp.default_url=/lab/tree/notebooks/00_start_here.ipynb $(ARGS)
+	$(BIN)/jupyter-lab --LabApp.default_url=/lab/tree/notebooks/00_start_here.ipynb $(ARGS)
 
 test: lint pytest
 

@@ -22,7 +22,7 @@ from klearn_utils.reproduction.running import execution, progress, record
 from klearn_utils.reproduction.running.execution import Kernels
 from klearn_utils.reproduction.running.runner import run_notebooks
 
-PARAMETERS = 'suite = "auto"\ncorpus = None\nout = None\nseed = 0'
+PARAMETERS = 'suite = "auto"\ncorpus = None\nout = None\nseed = 0\nmodel = None'
 HELPERS = """
 import os, sys, time
 from pathlib import Path
@@ -85,7 +85,7 @@ def test_a_failure_names_its_cell_and_the_rest_run_in_our_interpreter(batch, tmp
         "05_lacks", "class LacksData(Exception): ...\npublish('some', 1)\nraise LacksData('it needs more')"
     )
     batch.add("06_claims", SUMS_UP, reads_others=True)
-    assert not batch.run(seed=7)
+    assert not batch.run(seed=7, model=str(stranger))
     printed = capsys.readouterr().err
     assert "01_bad failed: cell In [5] (1 / 0): ZeroDivisionError" in printed
     # The first may die before it has sent the cell's number; the second has sent it.
@@ -96,6 +96,7 @@ def test_a_failure_names_its_cell_and_the_rest_run_in_our_interpreter(batch, tmp
     assert batch.tables == {"half": "done", "whole": whole, "claims": str([whole])}
     manifest = json.loads(batch.text("manifest.json"))
     assert manifest["notebooks"]["03_good"]["parameters"]["seed"] == 7
+    assert len(manifest["notebooks"]["03_good"]["models"][str(stranger)]) == 40
     assert {"python", "numpy", "stemmer"} <= set(manifest["versions"])
     assert len(manifest["data"]["corpora"]["aclsum"]) == 64
 

@@ -28,6 +28,7 @@ from klearn_utils.reproduction.running.progress import board, following
 from klearn_utils.reproduction.running.record import Record
 from klearn_utils.reproduction.running.report import write_report
 from klearn_utils.reproduction.suites import Suite, choose_suite
+from klearn_utils.text.encoders import revision
 from klearn_utils.text.units import Words
 
 
@@ -60,7 +61,13 @@ class _Job:
                 entry = kernels.execute(self.path, executed, given | {"out": str(workspace)}, after_cell)
             for path in borrowed:
                 path.unlink(missing_ok=True)
-            entry |= {"parameters": self.defaults | given, "settings": settings}
+            used = self.defaults | given
+            models = [value for key, value in used.items() if value and key.endswith(("model", "vectors"))]
+            entry |= {
+                "parameters": used,
+                "settings": settings,
+                "models": {each: revision(each) for each in models},
+            }
             record.land(name, entry | {"reads_others": self.reads_others}, workspace)
         print(f"{name}: {entry['status']} in {entry['seconds']:.0f} s", file=sys.stderr)
 
