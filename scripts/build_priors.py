@@ -49,7 +49,7 @@ def rounded(prior: Prior) -> pd.Series:
     return prior.weights.map(lambda weight: float(f"{weight:.4g}"))  # halves the file
 
 
-def hpl_plus(names: tuple[str, ...]) -> Prior:
+def build(names: tuple[str, ...]) -> Prior:
     corpora = [c.select(range(0, len(c), -(-len(c) // MOST_TOPICS))) for c in map(load_corpus, names)]
     prior = fit(pool(corpora), "hpl_plus", frequencies="wikipedia")
     return replace(prior, weights=rounded(prior), training={**prior.training, "sources": sources(corpora)})
@@ -86,6 +86,6 @@ def robust() -> Prior:
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or ["robust"]:
-        built = robust() if name == "robust" else hpl_plus(RECIPES[name])
+        built = robust() if name == "robust" else build(RECIPES[name])
         built.save(SHIPPED / f"{name}.json.gz")
         print(name, built)

@@ -1,0 +1,67 @@
+"""hpl_plus and hpl_embed, cross-validated within each corpus, and what each of their terms adds."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from klearn_utils._support.errors import UnavailableError
+from klearn_utils.data.folds import fold_groups
+from klearn_utils.evaluation.statistics import mean_interval
+from klearn_utils.model.scoring import TERMS
+from klearn_utils.model.terms import FAMILY, LEXICAL
+from klearn_utils.reproduction.display import say
+from klearn_utils.reproduction.notebook import Study
+from klearn_utils.text.embeddings import SENTENCE_MODEL, load_model
+
+
+def methods(study: Study, model: str, extras: bool) -> tuple[list[str], dict[str, Any]]:
+    """The methods to run, and their settings. Naming another model is a request for hpl_embed."""
+    chosen, settings = ["length", "uniform", "hpl", "hpl_plus"], {"frequencies": study.frequencies}
+    try:
+        if model == SENTENCE_MODEL and not study.suite.downloads:
+            raise UnavailableError("This run downloads no English model; name another in `model`.")
+        if model == SENTENCE_MODEL and not extras:
+            raise UnavailableError("Set extras = True to run it.")
+        load_model(model)
+    except UnavailableError as reason:
+        say(f"Left out: hpl_embed. {reason}")
+        return chosen, settings
+    return [*chosen, "hpl_embed"], settings | {"model": model}
+
+
+def table(
+    study: Study,
+    corpora: Sequence[str],
+    methods: Sequence[str],
+    folds: int,
+    seeds: Sequence[int],
+    settings: Mapping[str, Any],
+) -> pd.DataFrame:
+    """Held-out tau, and the gain over length. A topic's tau is its mean over the seeds of the folds."""
+    rows = []
+    for name in corpora:
+        runs = [study.cross_validate(name, methods, folds=folds, seed=seed, **settings) for seed in seeds]
+        taus = pd.concat([run.taus for run in runs]).groupby(level=0, sort=False).mean()
+        groups = fold_groups(study.counts(name).corpus)
+        for method, tau in taus.items():
+            estimates = (mean_interval(each, seeds[0], groups) for each in (tau, tau - taus["length"]))
+            rows.append((name, method, *(value for estimate in estimates for value in estimate)))
+    headers = ["corpus", "method", "tau", "tau_low", "tau_high", "gain", "gain_low", "gain_high"]
+    return pd.DataFrame(rows, columns=headers)
+
+
+def ablation(
+    study: Study, corpora: Sequence[str], method: str, folds: int, seed: int, settings: Mapping[str, Any]
+) -> pd.DataFrame:
+    """The change in held-out tau without each term. `learned_k` holds K at its start, the IDF prior."""
+    terms = list(FAMILY if method == "hpl_embed" else LEXICAL)
+    dropped = {term: [term] for term in (*terms, "learned_k")}
+    dropped["all further terms"] = [term for term in terms if term not in TERMS]
+
+    def tau(name: str, without: list[str]) -> float:
+        run = study.cross_validate(name, [method], folds=folds, seed=seed, without=without, **settings)
+        return run.taus[method].mean()
+
+    changes = {name: pd.Series({row: tau(name, each) for row, each in dropped.items()}) - tau(name, []) for name in corpora}
+    return pd.DataFrame(changes).rename_axis("without")
