@@ -1,7 +1,8 @@
 """Corpora and priors altered so as to ask what a result depends on."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +14,14 @@ from klearn_utils.model.prior import Prior
 from klearn_utils.model.scoring import theta
 from klearn_utils.text.counts import Counts, Matrix, count
 from klearn_utils.text.splitting import split_sentences
-from klearn_utils.text.units import language_of
+from klearn_utils.text.units import Words, language_of
+from klearn_utils.evaluation.cross_validation import cross_validate, prior_taus, topic_taus
+from klearn_utils.evaluation.results import Evaluation
+from klearn_utils.evaluation.statistics import mean_interval
+from klearn_utils.methods.registry import METHODS, label
+from klearn_utils.model.prior import average
+from klearn_utils.model.scoring import rank_empty_last
+from klearn_utils.reproduction import released
 
 
 def held_out_scores(
@@ -42,8 +50,8 @@ def with_rebuilt_sources(counts: Counts) -> Counts:
     return count(Corpus(counts.corpus.name, topics), counts.units)
 
 
-def without_own_sentences(counts: Counts) -> Counts:
-    """Each text as a topic of its own, whose rebuilt source lacks the sentences that only it contributed."""
+def _each_with_its_own_source(counts: Counts) -> Counts:
+    """Each text as a topic, whose rebuilt source lacks the sentences that only it contributed."""
     rows = counts.rows
     sentences = [{sentence_key(each): each for each in reversed(text.split("\n\n"))} for text in rows["text"]]
     contributed = [
@@ -62,3 +70,66 @@ def without_own_sentences(counts: Counts) -> Counts:
     return replace(
         counts, sources=sources, backgrounds=Matrix(sources.shape), rows=rows.assign(topic=own_topic)
     )
+
+
+def without_own_sentences(result: Evaluation, tests: Sequence[np.ndarray]) -> pd.DataFrame:
+    """Each method's taus again, with the same priors, when no summary can vouch for itself."""
+    counts, scores = result.counts, {}
+    apart = _each_with_its_own_source(counts)
+    for name in result.taus:
+        if result.priors[name]:
+            scores[name] = held_out_scores(apart, tests, result.priors[name], counts.topic)
+        else:
+            scores[name] = rank_empty_last(apart, METHODS[name].function(apart))
+    return pd.DataFrame({name: topic_taus(counts, values) for name, values in scores.items()})
+
+
+def taus(counts: Counts, methods: Sequence[str], **options: Any) -> pd.DataFrame:
+    return cross_validate(counts, methods, **options).taus
+
+
+def vary(
+    parts: Sequence[Counts], choices: Mapping[str, tuple[str, Mapping[str, dict[str, Any]]]], folds: int, seed: int
+) -> pd.DataFrame:
+    """`gain_table` for each choice, given as the methods that it affects and the settings of each of its values."""
+    tables = {}
+    for choice, (methods, values) in choices.items():
+        views = {}
+        for value, given in values.items():
+            settings, own = dict(given), parts
+            if (kept := settings.pop("keep_stop_words", None)) is not None:
+                own = [count(part.corpus, Words(language_of(part.units), kept)) for part in parts]
+            views[value] = pd.concat([taus(part, ["uniform", *methods.split()], folds=folds, seed=seed, **settings) for part in own])
+        tables[choice] = gain_table(views, seed, "value").query("method != 'uniform'")
+    return pd.concat(tables, names=["choice", None]).reset_index("choice").reset_index(drop=True)
+
+
+def released_priors(years: Sequence[Counts]) -> pd.DataFrame:
+    """Taus on each TAC year, under means of the released priors that were fitted on none of its topics."""
+    domains = average([prior for name, prior in released.domains().items() if not name.startswith("TAC")])
+    assessors, found = released.annotators(), []
+    for year in years:
+        others = [prior for name, prior in assessors.items() if name[-1] != year.corpus.name[len("tac200")]]
+        priors = {"uniform": Prior.uniform(), "the other year's assessors": average(others), "other domains": domains}
+        found.append(pd.DataFrame({name: prior_taus(year, prior) for name, prior in priors.items()}))
+    return pd.concat(found)
+
+
+def gain_table(views: Mapping[str, pd.DataFrame], seed: int, name: str) -> pd.DataFrame:
+    """From each view's taus, topics by methods, a row a method with its gain over a uniform K."""
+    rows = [
+        (view, method, own.mean(), *mean_interval(own - table["uniform"], seed))
+        for view, table in views.items()
+        for method, own in table.items()
+    ]
+    return pd.DataFrame(rows, columns=[name, "method", "tau", "gain", "gain_low", "gain_high"])
+
+
+def gains(views: Mapping[str, pd.DataFrame], seed: int) -> pd.DataFrame:
+    """The same for a reader: a row a view."""
+    rows = {
+        view: {"uniform K's τ": table["uniform"].mean()}
+        | {label(name): str(mean_interval(table[name] - table["uniform"], seed)) for name in table if name != "uniform"}
+        for view, table in views.items()
+    }
+    return pd.DataFrame.from_dict(rows, "index").rename_axis("data")

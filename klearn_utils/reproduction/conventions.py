@@ -26,6 +26,7 @@ from klearn_utils.text.counts import Counts, count, distributions, lookup, sum_e
 from klearn_utils.text.units import Encoded, Words, language_of
 
 METHODS = ("js", "kl", "no_k", "uniform", "ms_u", "ms_d")
+PAPERS_TEXT = "γ keeps K positive: the paper's text"
 
 
 class _Fragments(Words):
@@ -74,9 +75,9 @@ def walk() -> dict[str, Conventions]:
         "the released code": {},
         "no 0/0 in γ": {"defined_gamma": True},
         "the real references": {"best_rated_as_references": False},
-        "γ keeps K positive: the paper's text": {"smallest_gamma": False, "unclipped": True},
+        PAPERS_TEXT: {"smallest_gamma": False, "unclipped": True},
         "shuffled folds": {"contiguous_folds": False},
-        "numbers and contractions kept whole": {"split_at_punctuation": False},
+        "whole words": {"split_at_punctuation": False},
         "no stop words": {"keep_stop_words": False},
         "K smoothed": {"skip_words_not_in_k": False},
         "D smoothed": {"skip_words_not_in_source": False},

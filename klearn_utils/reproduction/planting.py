@@ -15,12 +15,14 @@ from klearn_utils.evaluation.cross_validation import prior_taus
 from klearn_utils.evaluation.statistics import mean_interval
 from klearn_utils.learners.examples import rated
 from klearn_utils.methods.apply import fit
-from klearn_utils.methods.registry import LEARNERS
+from klearn_utils.methods.registry import LEARNERS, label
 from klearn_utils.model.importance import importance_distribution
 from klearn_utils.model.prior import Prior
 from klearn_utils.model.scoring import theta
 from klearn_utils.text.counts import Counts, count, distributions
 from klearn_utils.text.units import by_unit
+
+LABELS = {"true": "the planted K", "ideal": "the ideal learner", "ms_d_ratio": "MS|D as a ratio", "pm_tempered": "PM, tempered"}
 
 
 def plant(counts: Counts, strength: float, seed: int = 0) -> tuple[Counts, Prior]:
@@ -93,3 +95,23 @@ def planted_gains(
     return pd.DataFrame(
         rows, columns=["corpus", "strength", "topics", "method", "gain", "gain_low", "gain_high"]
     )
+
+
+def needs(gains: pd.DataFrame) -> pd.DataFrame:
+    """From one corpus's `planted_gains`, the least strength and the fewest topics with which K is found."""
+    most, strength = gains["topics"].max(), gains.loc[gains["topics"].idxmin(), "strength"]
+
+    def least(rows: pd.DataFrame, column: str) -> str:
+        ordered = rows.sort_values(column, ascending=False)
+        found = ordered[column][(ordered["gain_low"] > 0).cummin()]
+        return f"{found.min():g}" if len(found) else f"over {ordered[column].max():g}"
+
+    table = {}
+    for method, own in gains.groupby("method", sort=False):
+        fullest, sized = own[own["topics"] == most], own[own["strength"] == strength]
+        table[LABELS.get(method, label(method))] = {
+            **{f"gain at strength {each:g}": fullest.set_index("strength")["gain"][each] for each in (0, strength)},
+            f"strength needed, with {most} topics": least(fullest, "strength"),
+            f"topics needed, at strength {strength:g}": least(sized, "topics"),
+        }
+    return pd.DataFrame.from_dict(table, "index").rename_axis("learner")
