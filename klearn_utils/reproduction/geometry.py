@@ -13,8 +13,8 @@ from sklearn.preprocessing import normalize
 
 from klearn_utils._support.errors import KLearnError, UnavailableError, warn
 from klearn_utils.data.files import open_text
-from klearn_utils.evaluation.comparison import prior_divergences, symmetric_kl
-from klearn_utils.model.prior import Prior, common_support
+from klearn_utils.evaluation.comparison import prior_divergences
+from klearn_utils.model.prior import Prior
 from klearn_utils.text.counts import Counts, Matrix
 from klearn_utils.text.embeddings import embed
 from klearn_utils.text.sentences import Sentences
@@ -81,7 +81,7 @@ def _glove(words: pd.Series, path: Path) -> pd.DataFrame:
     return table
 
 
-def known_words(priors: Mapping[str, Prior], counts: Counts, vectors: str, size: int = 100) -> pd.DataFrame:
+def known_words(priors: Mapping[str, Prior], counts: Counts, vectors: str, size: int = 30) -> pd.DataFrame:
     """Each prior's best-known words, all on one `word_plane`, with their log K less an unseen word's."""
     tops = {
         name: prior.table().head(size).assign(excess=lambda top, k=prior: np.log(top["weight"] / k.unseen))

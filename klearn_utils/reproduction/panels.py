@@ -9,14 +9,15 @@ import pandas as pd
 from scipy.stats import entropy
 
 from klearn_utils.data.folds import topic_folds
+from klearn_utils.evaluation.annotators import parts_of, ratings, shuffle_names
 from klearn_utils.evaluation.cross_validation import topic_taus
 from klearn_utils.evaluation.overlap import shared_articles
-from klearn_utils.evaluation.annotators import parts_of, ratings, shuffle_names
 from klearn_utils.learners.closed_form import ms_d
 from klearn_utils.learners.gradient import hpl
+from klearn_utils.methods.apply import fit
 from klearn_utils.model.prior import Prior, common_support
 from klearn_utils.model.scoring import theta
-from klearn_utils.reproduction.notebook import Study
+from klearn_utils.reproduction.notebook import LacksData, Study
 from klearn_utils.reproduction.nulls import shuffled_k
 from klearn_utils.reproduction.recall import recalled
 from klearn_utils.text.counts import Counts, distributions
@@ -28,7 +29,7 @@ class _Fold:
     def __init__(self, test: Counts, priors: Mapping[str, Prior]) -> None:
         self.test, self.shares = test, distributions(test.texts)
         self.without_k = theta(test, Prior.uniform(test.units.spec()))
-        self.size = len(common_support(list(priors.values())))
+        self.size = len(common_support(list(priors.values()))) if priors else 0
         self.k = {
             name: k.probabilities(test.vocabulary) / (k.weights.sum() + k.unseen * (self.size - len(k)))
             for name, k in priors.items()
@@ -87,7 +88,7 @@ def annotator_priors(counts: Counts, seed: int = 0, *, one_penalty: bool = True)
 
     By default all get the penalty chosen for the mean rating. With one each, a map mostly shows the penalties.
     """
-    penalty = recalled(hpl)(counts, seed=seed).settings["penalty"] if one_penalty else None
+    penalty = recalled(fit)(counts, "hpl", seed=seed).settings["penalty"] if one_penalty else None
     return recalled(_fit_each)(counts, ratings(counts), penalty, seed)
 
 
@@ -147,6 +148,8 @@ def families(study: Study, name: str, folds: int = 4, seed: int = 0) -> dict[str
     """Those of Fig. 4's three families that the suite has, to be scored on this corpus."""
     target, suite = study.counts(name), study.suite
     found = {"annotators": annotator_panel(target, folds, seed)}
+    if len(found["annotators"].priors) < 2:
+        raise LacksData("it needs two annotators who each rate one summary of a topic above another")
     if domains := {each: study.counts(each) for each in suite.domains}:
         found["all domains"] = domain_panel(domains, target, folds, seed)
     if suite.news:

@@ -14,13 +14,15 @@ from klearn_utils.evaluation.statistics import (
     spearman_interval,
     spread,
 )
-from klearn_utils.model.prior import Prior, common_support
+from klearn_utils.model.prior import Prior, average, common_support
+from klearn_utils.reproduction import panels
 from klearn_utils.reproduction.geometry import commonest_words, mds, remoteness
+from klearn_utils.reproduction.notebook import Study
 from klearn_utils.reproduction.panels import Panel, subsets
 from klearn_utils.text.counts import Counts
 
 
-def prior_map(kinds: Mapping[str, Panel], seed: int = 0) -> pd.DataFrame:
+def _map(kinds: Mapping[str, Panel], seed: int = 0) -> pd.DataFrame:
     """Each prior's tau and its place in the plane, beside a uniform K. KL is like a squared distance."""
     named = {(kind, name): prior for kind, panel in kinds.items() for name, prior in panel.priors.items()}
     taus = [kinds[kind].taus([name]).mean() for kind, name in named]
@@ -29,6 +31,17 @@ def prior_map(kinds: Mapping[str, Panel], seed: int = 0) -> pd.DataFrame:
     points, stress = mds(pd.DataFrame(divergences**0.5), seed)
     points = points.assign(tau=pd.Series(taus), stress=stress)
     return points.set_axis(pd.MultiIndex.from_tuples(named, names=["kind", "prior"]))
+
+
+def maps(
+    families: Mapping[str, Panel], news: Sequence[str], titles: Sequence[str], seed: int = 0
+) -> pd.DataFrame:
+    """Fig. 3's table: annotators among random groups, and any domains."""
+    kinds = [{"annotator": families["annotators"], "random group": families["random groups"]}]
+    if domains := families.get("all domains"):
+        kinds.append({"news": domains.only(news), "other domain": families.get("non-news domains", domains)})
+    tables = {title: _map(each, seed) for title, each in zip(titles, kinds, strict=False)}
+    return pd.concat(tables, names=["panel"]).reset_index()
 
 
 def leads(panel: Panel, group: Sequence[str], seed: int = 0) -> dict[str, Estimate]:
@@ -58,6 +71,49 @@ def curves(families: Mapping[str, Panel], optimal: Prior, draws: int, seed: int 
     return pd.DataFrame(rows, columns=["measure", "family", "averaged", *Estimate._fields])
 
 
+def with_controls(
+    real: Mapping[str, Panel], study: Study, folds: int = 4, seed: int = 0
+) -> dict[tuple[str, str], Panel]:
+    """By corpus and family: the main corpus's panels, then each shuffled, then those of its systems alone."""
+    main, systems = study.suite.main, study.suite.systems_only
+    cases = {(main, name): panel for name, panel in real.items()}
+    for name in (name for name in real if name != "random groups"):
+        cases[main, f"{name}, shuffled"] = real[name].shuffled(seed)
+    if systems:
+        cases |= {
+            (systems, name): panel for name, panel in panels.families(study, systems, folds, seed).items()
+        }
+    return cases
+
+
+def divergence_removed(panel: Panel, target: Prior, seed: int = 0) -> Estimate:
+    """The share of one prior's divergence from a target that averaging removes, resampling the members."""
+    names, divergence = list(panel.priors), panel.divergence_from(target)
+    alone = pd.Series({name: divergence([name]) for name in names})
+
+    def share(members: list[str]) -> float:
+        return 1 - divergence(members) / alone[members].mean()
+
+    resamples = np.random.default_rng(seed).choice(names, (200, len(names))).tolist()
+    return spread(list(map(share, resamples)))._replace(estimate=share(names))
+
+
+def luck_of_the_draw(panel: Panel, draws: int, seed: int = 0) -> Estimate:
+    """How far the tau of a random half of the members lies from the mean of such halves."""
+    halves = subsets(list(panel.priors), max(len(panel.priors) // 2, 1), draws, seed)
+    taus = pd.Series([panel.taus(half).mean() for half in halves])
+    return mean_interval(abs(taus - taus.mean()), seed)
+
+
+def averages(families: Mapping[str, Panel], news: Sequence[str]) -> dict[str, Prior]:
+    """Fig. 5's averaged priors."""
+    groups = {"annotators": families["annotators"]}
+    if domains := families.get("all domains"):
+        others = families.get("non-news domains")
+        groups |= {"news": domains.only(news), "non-news": others} if others else {"domains": domains}
+    return {f"mean of {name}": average(list(panel.priors.values())) for name, panel in groups.items()}
+
+
 def likeness(priors: Mapping[str, Prior], other: Prior, counts: Counts, seed: int = 0) -> dict[str, Estimate]:
     """Each prior's Spearman correlation with another, over a corpus's commonest words."""
     units = commonest_words(counts).index
@@ -65,3 +121,18 @@ def likeness(priors: Mapping[str, Prior], other: Prior, counts: Counts, seed: in
         name: spearman_interval(prior.probabilities(units), other.probabilities(units), seed)
         for name, prior in priors.items()
     }
+
+
+def compared(gain: Estimate, more: str, less: str) -> str:
+    """Words for where an interval lies, as in "better than", "worse than" or "not detectably better than"."""
+    return more if gain.low > 0 else less if gain.high < 0 else f"not detectably {more}"
+
+
+def in_common(words: pd.DataFrame) -> str:
+    """What the priors in a table of `known_words` share, and how much they do not, for a figure's title."""
+    leading = words.groupby("panel").head(3)["word"].value_counts()
+    own = (~words["word"].duplicated(keep=False)).mean()
+    return (
+        f"{leading.iloc[0]} of the {words['panel'].nunique()} have “{leading.index[0]}” among their top three words; "
+        f"{own:.0%} of the words shaded belong to one panel alone"
+    )

@@ -71,6 +71,13 @@ def released_gains(counts: Counts) -> pd.DataFrame:
     return pd.concat(columns, axis=1, names=["priors", "scored_on", "unlisted"])
 
 
+def gain_of_averaging(gains: pd.DataFrame, seed: int = 0) -> dict[str, Estimate]:
+    """From `released_gains`: the average of a year's assessors less one of them, on the other year."""
+    other_year = gains.xs("the other year", axis=1, level="scored_on")
+    difference = other_year["average of assessors"] - other_year["one assessor"]
+    return {str(unlisted): mean_interval(column, seed) for unlisted, column in difference.items()}
+
+
 def with_intervals(gains: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
     """A row for each column of `released_gains`."""
     table = pd.DataFrame([mean_interval(column, seed) for _, column in gains.items()], gains.columns)
@@ -80,4 +87,17 @@ def with_intervals(gains: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
 def overview(table: pd.DataFrame) -> pd.DataFrame:
     """`with_intervals` for a reader: a column for each treatment of unlisted words, and no single domain."""
     cells = table[list(Estimate._fields)].apply(lambda row: str(Estimate(*row)), axis=1)
-    return cells.unstack("unlisted", sort=False).drop(released.domains(), level="priors")
+    return (
+        cells.unstack("unlisted", sort=False)
+        .drop(released.domains(), level="priors")
+        .rename_axis(["priors", "scored on"])
+    )
+
+
+def flatness_of_domains() -> str:
+    """How near to uniform the released domain priors are, in a sentence."""
+    least = min(prior.weights.min() / prior.weights.max() for prior in released.domains().values())
+    return (
+        f"In each of their domain priors the smallest weight is at least {least:.0%} of the largest, "
+        "so they can hardly rank summaries otherwise than a uniform K does."
+    )

@@ -16,7 +16,7 @@ DISCS = {
     "annotator": (BLUE, BLUE),
     "random group": ("none", "black"),
     "news": ("#bbbbbb", GREY),
-    "domain": (RED, RED),
+    "other domain": (RED, RED),
 }
 CURVES = {
     "annotators": {"color": BLUE, "marker": "o"},
@@ -41,10 +41,10 @@ def maps(table: pd.DataFrame) -> Figure:
         return np.interp(tau, ends, [14, 130])
 
     for ax, (title, points) in zip(axes, each, strict=True):
-        discs, flat = (points[(points["kind"] == "uniform") == wanted] for wanted in (False, True))
-        faces, edges = zip(*discs["kind"].map(DISCS), strict=True)
-        ax.scatter(discs["x"], discs["y"], area(discs["tau"]), faces, edgecolors=edges, linewidths=0.6)
-        ax.plot(flat["x"], flat["y"], "k+", markersize=8)
+        faces, edges = zip(*(DISCS.get(kind, ("none", "none")) for kind in points["kind"]), strict=True)
+        sizes = np.nan_to_num(area(points["tau"]), nan=60)  # an unseen disc keeps labels off the cross
+        ax.scatter(points["x"], points["y"], sizes, faces, edgecolors=edges, linewidths=0.6)
+        ax.plot(*points.loc[points["kind"] == "uniform", ["x", "y"]].iloc[0], "k+", markersize=7)
         ax.margins(0.12)
         ax.set_aspect("equal", adjustable="datalim")
         ax.set(title=title, xlabel=f"stress {points['stress'].iloc[0]:.2f}")
@@ -53,16 +53,14 @@ def maps(table: pd.DataFrame) -> Figure:
     key = [_symbol(kind, "o", 6, *colours) for kind, colours in kinds.items()]
     key += [_symbol("uniform K", "+", 8, "black", "black")]
     key += [_symbol(f"τ = {tau:.3f}", "o", float(area(tau)) ** 0.5, "black", "black") for tau in ends]
-    figure.legend(handles=key, loc="outside lower center", ncols=7 if len(each) > 1 else 3, **TIGHT)
+    across = len(key) if len(each) > 1 else 3
+    figure.legend(handles=key, loc="outside lower center", ncols=across, handletextpad=0.1, columnspacing=0.8)
     figure.suptitle(table["title"].iloc[0], fontsize=8.5)
     for ax, (_, points) in zip(axes, each, strict=True):
         named = points[~points["kind"].isin(["uniform", "random group"])]
-        if len(named) <= MOST_LABELS:
+        if len(points) <= MOST_LABELS:
             plots.label_points(ax, named.set_index("prior")[["x", "y"]])
     return figure
-
-
-TIGHT = {"handletextpad": 0.1, "columnspacing": 0.9}
 
 
 def _symbol(name: str, marker: str, size: float, face: str, edge: str) -> Line2D:
@@ -82,9 +80,13 @@ def averaging(table: pd.DataFrame) -> Figure:
         level = rows.loc[rows["family"] == "uniform", "estimate"].item()
         ax.axhline(level, color="black", linestyle="--", linewidth=0.6, zorder=0, label="uniform K")
     best = table.loc[table["family"] == "optimal", "estimate"].iloc[0]
-    upper.set(title=f"(a) Agreement (the optimal K fits to {best:.2f})", ylabel="held-out Kendall's τ")
+    upper.set(title="(a) Agreement with people", ylabel="held-out Kendall's τ")
+    upper.margins(y=0.15)
+    upper.text(
+        0.02, 0.99, f"optimal K, a training fit: {best:.2f}", transform=upper.transAxes, va="top", size=7.5
+    )
     lower.set(title="(b) Divergence from the optimal K", ylabel="KL, as a share of a uniform K's")
-    lower.set(xlabel="priors averaged (1 is no averaging)", ylim=(0, None))
+    lower.set(xlabel="priors averaged (1 is no averaging)", ylim=(0, 1.1 * lower.dataLim.ymax))
     plots.log_ticks(lower, [2**power for power in range(int(table["averaged"].max()).bit_length())])
     figure.legend(*upper.get_legend_handles_labels(), loc="outside lower center", ncols=2)
     figure.suptitle(table["title"].iloc[0], fontsize=8.5)
@@ -97,7 +99,7 @@ def densities(table: pd.DataFrame) -> Figure:
     each = table.groupby("panel", sort=False)
     across = 5 if len(each) % 5 == 0 else min(len(each), 4)
     rows = -(-len(each) // across)
-    figure = plots.canvas(PAGE, 0.55 + rows * 1.45)
+    figure = plots.canvas(PAGE, 0.8 + rows * 1.35)
     grid = [np.linspace(table[name].min() - 0.5, table[name].max() + 0.5, 60) for name in "xy"]
     for place, (title, words) in enumerate(each, 1):
         ax = figure.add_subplot(rows, across, place, title=title)
