@@ -1,3 +1,4 @@
+import io
 import json
 import re
 import shutil
@@ -8,11 +9,30 @@ import pandas as pd
 import pytest
 from conftest import TOWN, one_topic
 
-from klearn_utils import Corpus, Summary, Topic, explain, score
+from klearn_utils import Corpus, KLearnError, Summary, Topic, cross_validate, explain, load_prior, score
+from klearn_utils._support.errors import KLearnWarning
 from klearn_utils._support.storage import EXAMPLES
 from klearn_utils._support.tables import to_csv, to_latex
+from klearn_utils.cli import app
 
+CRITERIA, METRICS = EXAMPLES / "town_criteria.csv", EXAMPLES / "town_metrics.csv"
 HOSTILE = "<script>document.title='owned'</script> <b>[red]\x1b[2J dam"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Runs a command in this process, which is far quicker than starting one, and gives what it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def command(*arguments):
+        app(list(map(str, arguments)), standalone_mode=False)
+        return capsys.readouterr().out
+
+    return command
+
+
+def read(printed):
+    return pd.read_csv(io.StringIO(printed))
 
 
 def test_importing_the_package_or_the_command_loads_nothing_heavy():
@@ -64,16 +84,107 @@ def test_hash_seeds_and_thread_counts_do_not_change_a_table(klearn, offline):
         (["explain", TOWN, "--topic", "x"], "no topic 'x'"),
         (["summarize", "nowhere.txt"], "Cannot read nowhere.txt"),
         (["summarize", TOWN, "--word", "3"], "No such option: --word"),
+        (["summarize", TOWN, "--background", EXAMPLES], "it is a folder"),
+        (["evaluate", CRITERIA], "--criterion.*relevance, clarity"),
+        (["fit", CRITERIA, "--method", "hpl", "--out", "k"], "--criterion.*relevance, clarity"),
+        (["evaluate", TOWN, "--metrics", "bleu"], "no column 'bleu'"),
+        (["evaluate", TOWN, "--figure", "plot.doc"], "should end in one of .pdf"),
+        (["evaluate", TOWN, "--released-conventions", "--level", "system"], "drop level"),
+        (["evaluate", TOWN, "--alpha", "inf"], "alpha must be a finite number"),
+        (["score", TOWN, "--alpha", "1e308"], "alpha must be a finite number of at most"),
+        (["fit", TOWN, "--out", "k", "--alpha", "nan"], "alpha must be a finite number"),
+        (["fit", TOWN, "--out", "k", "--gamma", "inf"], "gamma must be a finite number"),
+        (["fit", TOWN, "--out", "k", "--method", "hpl", "--jobs", "2"], "hpl runs in memory"),
+        (["fit", TOWN, "--out", METRICS, "--by", "annotator"], "names a folder"),
+        (["score", TOWN, "--by", "system", "--terms"], "--terms does not apply with --by"),
+        (["score", TOWN, "--seed", "1"], "--seed does not apply without --by"),
+        (["export", TOWN, "--out", TOWN], "is the corpus itself"),
+        (["compare", "news", "nowhere"], "nor a built-in prior"),
         (["reproduce", "--only", "01", "-p", "n_fold", "10"], "parameter n_fold. Valid: .*n_folds"),
         (["reproduce", "--only", "01", "-p", "seed", "x"], "seed takes a value of type int"),
         (["reproduce", "--only", "42"], "The notebooks are 00, 01"),
         (["reproduce", "--suite", "closed"], "No suite 'closed'"),
     ],
 )
-def test_a_mistake_gets_one_message_and_code_2(klearn, arguments, message):
-    result = klearn(*arguments, code=2)
-    assert re.fullmatch(f"error: .*{message}.*\n", result.stderr)
+def test_a_mistake_gets_a_message_that_names_it(run, arguments, message):
+    with pytest.raises(KLearnError, match=message):
+        run(*arguments)
+
+
+def test_a_mistake_gets_one_line_and_code_2(klearn):
+    result = klearn("evaluate", TOWN, "--methods", "magic", code=2)
+    assert re.fullmatch("error: No method magic.*\n", result.stderr)
     assert not result.stdout
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["evaluate", TOWN, "--methods", "js", "--folds", "3"], ["fit", TOWN, "--out", "k", "--seed", "1"]],
+)
+def test_a_flag_that_changes_nothing_says_so(run, arguments):
+    with pytest.warns(KLearnWarning, match=f"{arguments[-2]} has no effect"):
+        run(*arguments)
+
+
+def test_export_then_score_elsewhere_then_evaluate(run, tmp_path):
+    run("export", TOWN, "--out", "texts.csv")
+    texts = pd.read_csv("texts.csv")
+    texts[["topic", "system"]].assign(oracle=texts["score"]).to_csv("mine.csv", index=False)
+    options = "--metrics-file mine.csv --methods length --methods js --level system --coefficient pearson"
+    table = read(run("evaluate", TOWN, *options.split(), "--format", "csv", "--figure", "plot.pdf"))
+    assert list(table["method"]) == ["length", "js", "oracle"]
+    assert list(table.loc[2, ["tau", "level", "coefficient"]]) == [pytest.approx(1), "system", "pearson"]
+    assert (tmp_path / "plot.pdf").read_bytes().startswith(b"%PDF")
+    assert "oracle & 1.000" in run("evaluate", TOWN, *options.split(), "--format", "latex")
+
+
+def test_repeated_columns_all_apply(run):
+    pd.read_csv(TOWN).rename(columns={"document": "x", "summary": "y"}).to_csv("mine.csv", index=False)
+    assert run("score", "mine.csv", "--columns", "document=x", "--columns", "summary=y") == run("score", TOWN)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "evaluate --methods js",
+        "evaluate --released-conventions",
+        "score",
+        "score --by system",
+        "explain --topic bridge",
+        "fit --out k",
+        "fit --out k --method hpl --jobs 1",
+        "export --out k.csv",
+    ],
+)
+def test_every_command_that_reads_scores_takes_a_criterion(run, command):
+    rows = pd.read_csv(TOWN)
+    pd.concat([rows.assign(criterion="content"), rows.assign(criterion="style", score=0)]).to_csv(
+        "long.csv", index=False
+    )
+    name, *options = command.split()
+    with pytest.raises(KLearnError, match="content, style"):
+        run(name, "long.csv", *options)
+    expected, printed = run(name, TOWN, *options), run(name, "long.csv", *options, "--criterion", "content")
+    assert printed.replace("|criterion:content", "").replace("long:", "town_news:") == expected
+
+
+def test_score_cuts_and_ranks(run, town):
+    table = read(run("score", TOWN, "--by", "system", "--words", "5", "--format", "csv")).set_index("system")
+    assert table["theta"].to_dict() == pytest.approx(
+        score(town, words=5).groupby("system")["theta"].mean().to_dict()
+    )
+
+
+def test_fit_by_annotator_then_compare(run, tmp_path):
+    rows = pd.read_csv(TOWN).replace({"model-labelled-1": "../one", "model-labelled-2": "two"})
+    rows.to_csv("mine.csv", index=False)
+    printed = run("fit", "mine.csv", "--by", "annotator", "--out", "readers", "--penalty", "1")
+    assert re.search(r"Kendall tau 0\.827.*shuffled names \(p = ", printed, re.DOTALL)
+    files = sorted(tmp_path.rglob("*.json"))
+    assert [file.parent.name for file in files] == ["readers"] * 2
+    assert [load_prior(file).training["annotator"] for file in files] == ["../one", "two"]
+    assert re.search("Divergence between them: .* nats.*A knows better", run("compare", *files), re.DOTALL)
+    assert "residents" in run("compare", files[1])
 
 
 def test_summarize_with_and_without_a_background(klearn):
@@ -120,7 +231,8 @@ def test_latex_tables_compile_whatever_their_text(tmp_path):
 
     hostile = pd.DataFrame({"τ #1": ["50%_legal&news $x", "[x] \\bye ~^{", "* <a|b>"]})
     tables = [
-        to_latex(hostile, "a\n\\bye"),
+        to_latex(hostile, "a\n\\bye", ["100% of $x_1\n\n\\bye"]),
+        cross_validate(TOWN, "length,ms_d,rouge1", metrics_file=METRICS, coefficient="spearman").latex(),
         *(path.read_text() for path in (PROJECT / "figures").glob("*.tex")),
     ]
     assert r"50\%\_legal\&news \$x" in tables[0]

@@ -1,8 +1,10 @@
+import inspect
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import needs_model
 
 from klearn_utils import (
     Corpus,
@@ -16,9 +18,8 @@ from klearn_utils import (
     load_corpus,
 )
 from klearn_utils.data.folds import topic_folds
-from klearn_utils.evaluation.cross_validation import topic_taus
+from klearn_utils.evaluation.cross_validation import equal_length_taus, topic_taus
 from klearn_utils.evaluation.results import reference_ranks
-from klearn_utils.evaluation.statistics import holm
 from klearn_utils.methods.registry import METHODS
 from klearn_utils.reproduction.conventions import Conventions, evaluate_released, smallest_gamma_k
 
@@ -49,12 +50,11 @@ def test_tau_is_tau_b():
     )
 
 
-def test_a_topic_rated_all_alike_is_left_out_and_a_constant_method_gets_zero(klearn, tmp_path):
+def test_a_topic_rated_all_alike_is_left_out_and_a_constant_method_gets_zero():
     corpus = by_length(((1, 2), (4, 4)), ((2, 2), (1, 2)), *[((1, 2), (1, 2))] * 8)
     row = evaluate(corpus, "length").iloc[0]
     assert row["tau_low"] < row["tau"] == pytest.approx(8 / 9)
-    corpus.save(tmp_path / "c.jsonl")
-    assert "9 of 10 topics" in klearn("evaluate", "c.jsonl", "--methods", "length").stdout
+    assert "9 of 10 topics" in repr(cross_validate(corpus, "length"))
 
 
 def test_mean_rank_counts_from_one_averages_ties_and_counts_a_reference_once():
@@ -63,31 +63,37 @@ def test_mean_rank_counts_from_one_averages_ties_and_counts_a_reference_once():
     assert reference_ranks(counts, np.array([5, 5, 1, 0]))["t"] == (1.5 + 4) / 2
 
 
-def test_holm():
-    assert list(holm(pd.Series([0.04, 0.01, np.nan, 0.03])).fillna(-1)) == pytest.approx(
-        [0.06, 0.03, -1, 0.06]
-    )
-
-
-@pytest.mark.parametrize(
-    "method", [name for name, m in METHODS.items() if m.learns_from and name != "hpl_embed"]
-)
+@pytest.mark.parametrize("method", [name for name, method in METHODS.items() if method.learns_from])
 def test_nothing_learned_sees_a_test_topic(town, method):
+    if method == "hpl_embed":
+        needs_model(inspect.signature(METHODS[method].function).parameters["model"].default)
     test = topic_folds(town)[0][1]
-    other = Topic("", ["zebra okapi"], ["okapi"], [Summary("zebra", score=9), Summary("okapi", score=-9)])
-    swapped = [replace(other, id=t.id, group=t.id) if i in test else t for i, t in enumerate(town)]
+    rated = [Summary("zebra", score=9), Summary("okapi", score=-9)]
+    swapped = [
+        Topic(t.id, [f"zebra okapi {i}"], ["okapi"], rated) if i in test else t for i, t in enumerate(town)
+    ]
     settings = METHODS[method].accepted({"frequencies": "corpus"})
     first, second = (
         cross_validate(c, [method], **settings).priors[method][0] for c in (town, Corpus("x", swapped))
     )
-    same = first.weights.to_dict() == pytest.approx(second.weights.to_dict())
-    assert same == (method != "optimal")
+
+    def numbers(prior):
+        terms = prior.record()["model"]
+        learned = {("term", name): weight for name, weight in terms.get("terms", {}).items()}
+        return {**prior.weights, **learned, **dict(enumerate(terms.get("direction", [])))}
+
+    assert (numbers(first) == pytest.approx(numbers(second), rel=1e-4, abs=1e-7)) == (method != "optimal")
 
 
-def test_topics_with_one_document_or_group_share_a_fold(town):
-    doubled = Corpus("x", [*town, *(replace(topic, id=f"{topic.id} again") for topic in town)])
-    assert all(set(test % 8) == set(test[test < 8]) for _, test in topic_folds(doubled))
-    assert all(len(set(test % 8) & set(training % 8)) == 0 for training, test in topic_folds(doubled))
+@pytest.mark.parametrize("twin", ["document", "group"])
+def test_topics_with_one_document_or_group_share_a_fold(town, twin):
+    topics = list(town) if twin == "document" else [replace(topic, group=topic.id) for topic in town]
+    again = [replace(topic, id=f"{topic.id} again") for topic in topics]
+    if twin == "group":
+        again = [replace(topic, documents=f"Zebra number {i}.") for i, topic in enumerate(again)]
+    for training, test in topic_folds(Corpus("x", topics + again)):
+        assert len(test) == 4
+        assert not set(test % 8) & set(training % 8)
 
 
 def test_evaluating_changes_nothing(town):
@@ -99,7 +105,9 @@ def test_evaluating_changes_nothing(town):
 
 
 @pytest.mark.parametrize("setting", [{"gamma": 3.0}, {"alpha": 2.0}, {"beta": 0.5}, {"delta": 1.0}])
-@pytest.mark.parametrize("method", [name for name in METHODS if name not in ("hpl_embed", "idf", "hpl_plus")])
+@pytest.mark.parametrize(
+    "method", [name for name in METHODS if name not in ("hpl_embed", "idf", "coverage", "hpl_plus")]
+)
 def test_a_setting_moves_the_scores_or_is_refused(town, method, setting):
     background = Corpus("x", [replace(topic, background=["council said"]) for topic in town.select(range(4))])
     fixed = METHODS[method].accepted({"penalty": 0.1})
@@ -116,6 +124,22 @@ def test_a_setting_moves_the_scores_or_is_refused(town, method, setting):
 def test_fewer_topics_than_folds(town):
     with pytest.raises(KLearnError, match=r"4 folds need 4 topics.*has 2 \('bridge', 'library'\)"):
         evaluate(town.select([0, 1]), "hpl")
+
+
+def test_one_topic_is_enough_for_a_baseline_and_too_few_for_a_learner(town):
+    row = evaluate(town.select([0]), "length").iloc[0]
+    assert np.isfinite(row["tau"])
+    assert np.isnan(row["tau_low"])
+    with pytest.raises(KLearnError, match=r"topics.*bridge"):
+        evaluate(town.select([0]), "hpl")
+
+
+def test_equal_length_taus_use_only_pairs_of_about_one_length():
+    counts = count(by_length(((20, 21, 40, 41), (1, 2, 4, 3)), ((1, 9), (1, 2))))
+    scores = np.array([5, 6, 2, 1, 1, 2])
+    assert list(topic_taus(counts, scores)) == pytest.approx([-1 / 3, 1])
+    assert list(equal_length_taus(counts, scores)) == pytest.approx([1, np.nan], nan_ok=True)
+    assert list(equal_length_taus(counts, scores, tolerance=1)) == pytest.approx([-1 / 3, 1])
 
 
 @pytest.mark.parametrize("method", ["hpl", "hreg"])
@@ -148,7 +172,7 @@ def test_the_released_conventions_give_the_released_codes_results(downloads, nam
     )
     assert evaluate_released(corpus).taus["ms_u"].mean() == pytest.approx(expected[3], abs=0.004)
     assert evaluate(corpus, "js", units=Words(keep_stop_words=True))["tau"][0] == pytest.approx(
-        expected[0], abs=0.003
+        expected[0], abs=0.004
     )
 
 

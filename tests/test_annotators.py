@@ -1,0 +1,125 @@
+"""A prior for each annotator, and the comparison of priors."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from klearn_utils import Corpus, KLearnError, Prior, Summary, Topic, Words, count, fit
+from klearn_utils.evaluation.annotators import (
+    against_the_rest,
+    agreement,
+    file_names,
+    fit_annotators,
+    ratings,
+    shuffle_names,
+)
+from klearn_utils.evaluation.comparison import compare
+
+WORDS = ["rivers", "taxes", "schools"]
+
+
+def rated(tastes, together, topics=20):
+    """Each annotator rates the three words by their taste: all rate each topic, or they take turns."""
+
+    def topic(number):
+        present = list(tastes) if together else [list(tastes)[number % len(tastes)]]
+        summaries = [
+            Summary(word, ratings={name: tastes[name][i] for name in present}) for i, word in enumerate(WORDS)
+        ]
+        return Topic(str(number), " ".join([*WORDS, str(number)]), summaries=summaries)
+
+    return Corpus("toy", [topic(number) for number in range(topics)])
+
+
+@pytest.mark.parametrize("together", [True, False])
+@pytest.mark.parametrize("differ", [True, False])
+def test_priors_differ_more_than_with_shuffled_names_only_if_tastes_do(together, differ):
+    corpus = rated({"ann": (1, 2, 3), "bo": (3, 2, 1) if differ else (1, 2, 3)}, together)
+    result = fit_annotators(corpus, shuffles=19, penalty=1.0)
+    assert (result.p <= 0.05) == differ == ("They differ more" in repr(result))
+    assert result.agreement.estimate == pytest.approx(
+        (-1 if differ else 1) if together else np.nan, nan_ok=True
+    )
+    assert ("undefined" in repr(result)) != together
+    alone = fit(count(corpus).rated_by("bo"), "hpl", penalty=1.0)
+    assert result.priors["bo"].weights.to_dict() == pytest.approx(alone.weights.to_dict())
+
+
+def test_agreement_is_tau_on_the_summaries_that_both_rated():
+    counts = count(rated({"ann": (1, 2, 3), "bo": (1, 3, 2), "cy": (np.nan, 1, 2)}, together=True))
+    table = agreement(counts).set_index(["first", "second"])["tau"]
+    assert table.to_dict() == pytest.approx({("ann", "bo"): 1 / 3, ("ann", "cy"): 1, ("bo", "cy"): -1})
+    ann, bo = stats.kendalltau((1, 2, 3), (1, 2, 2))[0], stats.kendalltau((1, 3, 2), (1, 1.5, 2.5))[0]
+    assert against_the_rest(counts).mean() == pytest.approx((ann + bo) / 2)  # the others tie cy's two
+
+
+def test_where_each_topic_has_one_annotator_whole_topics_are_shuffled_within_their_part():
+    counts = count(rated(dict.fromkeys("abcd", (1, 2, 3)), together=False, topics=24))
+    table, part = ratings(counts), np.arange(24) % 2
+    shuffled = shuffle_names(table, counts.topic, np.random.default_rng(0), part)
+    assert not shuffled.equals(table)
+    assert (shuffled.notna().groupby(counts.topic).any().sum(axis=1) == 1).all()
+    pd.testing.assert_frame_equal(*(each.groupby(part[counts.topic]).sum() for each in (table, shuffled)))
+
+
+def test_file_names_are_safe_and_distinct():
+    names = [
+        "../a",
+        "a/b",
+        "a_b",
+        "A_B",
+        "",
+        "nul",
+        "José",
+        "Jose\u0301",
+        "x" * 300,
+        "x" * 301,
+        "-rf",
+        "a\nb",
+    ]
+    files = file_names(names)
+    assert (files["a_b"], files["José"], files["../a"], files["nul"]) == (
+        "a_b.json",
+        "José.json",
+        "_._a.json",
+        "_nul.json",
+    )
+    assert len({file.casefold() for file in files.values()}) == len(names)
+    assert all(
+        len(file) < 60 and file.isprintable() and "/" not in file and file[0] not in ".-"
+        for file in files.values()
+    )
+
+
+def test_fitting_by_annotator_needs_names_and_a_learner_that_reads_ratings(town):
+    with pytest.raises(KLearnError, match=r"ms_d reads no ratings.*hpl"):
+        fit_annotators(town, "ms_d")
+    with pytest.raises(KLearnError, match="names no annotator"):
+        fit_annotators(Corpus("x", [Topic("t", "rain", summaries=[Summary("rain", score=1)])]))
+
+
+def test_compare_gives_the_divergence_and_whole_words():
+    a = Prior({"citi": 0.7, "tax": 0.2, "dam": 0.1}, 0.01, words={"citi": "cities", "tax": "taxes"})
+    b = Prior({"citi": 0.3, "tax": 0.6, "dam": 0.1}, 0.01)
+    result = compare(a, b)
+    assert result.divergence == pytest.approx(
+        (stats.entropy(a.weights, b.weights) + stats.entropy(b.weights, a.weights)) / 2
+    )
+    assert result.words.round(2).to_numpy().tolist() == [
+        ["A knows better", "cities", 2.33],
+        ["B knows better", "taxes", 3],
+    ]
+    assert compare(a).words[["side", "word"]].to_numpy().tolist() == [
+        ["known", "cities"],
+        ["unknown", "dam"],
+        ["unknown", "taxes"],
+    ]
+    assert (compare(a, a).divergence, len(compare(a, a).words)) == (0, 0)
+
+
+def test_compare_refuses_other_units_but_uniform_suits_any(town):
+    german = fit(town, units=Words("german"))
+    assert compare("uniform", german).divergence == pytest.approx(compare(german).divergence)
+    with pytest.raises(KLearnError, match=r"german.*english|english.*german"):
+        compare(german, fit(town))
