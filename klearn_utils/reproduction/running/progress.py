@@ -22,6 +22,7 @@ def board() -> Progress:
         *(name, BarColumn(12), TimeElapsedColumn(), step),
         console=console,
         transient=True,
+        refresh_per_second=2,
         disable=not console.is_interactive,
         redirect_stdout=sys.stdout.isatty(),
     )
