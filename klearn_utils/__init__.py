@@ -15,12 +15,18 @@ if TYPE_CHECKING:
     from klearn_utils.data.corpus import Corpus as Corpus
     from klearn_utils.data.corpus import Summary as Summary
     from klearn_utils.data.corpus import Topic as Topic
+    from klearn_utils.data.exchange import export as export
+    from klearn_utils.data.exchange import with_metrics as with_metrics
+    from klearn_utils.evaluation.annotators import fit_annotators as fit_annotators
+    from klearn_utils.evaluation.comparison import compare as compare
     from klearn_utils.evaluation.cross_validation import cross_validate as cross_validate
     from klearn_utils.evaluation.cross_validation import evaluate as evaluate
     from klearn_utils.evaluation.explanation import explain as explain
+    from klearn_utils.evaluation.ranking import rank_systems as rank_systems
     from klearn_utils.extraction.summarizers import summarize as summarize
     from klearn_utils.methods.apply import fit as fit
     from klearn_utils.methods.apply import score as score
+    from klearn_utils.methods.strings import score_summaries as score_summaries
     from klearn_utils.model.loading import load_prior as load_prior
     from klearn_utils.model.prior import Prior as Prior
     from klearn_utils.model.prior import average as average
@@ -30,17 +36,22 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that `klearn --help` does not wait for numpy.
 _HOMES = {
-    "text.counts": ["count"],
+    "_support.errors": ["KLearnError"],
     "data.catalog": ["load_corpus"],
     "data.corpus": ["Corpus", "Summary", "Topic"],
-    "_support.errors": ["KLearnError"],
+    "data.exchange": ["export", "with_metrics"],
+    "evaluation.annotators": ["fit_annotators"],
+    "evaluation.comparison": ["compare"],
     "evaluation.cross_validation": ["cross_validate", "evaluate"],
     "evaluation.explanation": ["explain"],
+    "evaluation.ranking": ["rank_systems"],
     "extraction.summarizers": ["summarize"],
     "methods.apply": ["fit", "score"],
+    "methods.strings": ["score_summaries"],
     "model.loading": ["load_prior"],
     "model.prior": ["Prior", "average"],
     "model.scorer": ["Scorer"],
+    "text.counts": ["count"],
     "text.units": ["Words"],
 }
 _MODULE_OF = {name: module for module, names in _HOMES.items() for name in names}

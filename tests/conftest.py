@@ -11,7 +11,7 @@ from klearn_utils import Corpus, Summary, Topic, count, load_corpus
 from klearn_utils._support.errors import UnavailableError
 from klearn_utils._support.storage import EXAMPLES
 from klearn_utils.data.downloads import SOURCES, fetch
-from klearn_utils.text.embeddings import load_model
+from klearn_utils.text.encoders import load_model
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -1,27 +1,25 @@
 """Corpora and priors altered so as to ask what a result depends on."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from klearn_utils.data.corpus import Corpus
 from klearn_utils.data.rebuilt import rebuilt_source, sentence_key
-from klearn_utils.model.prior import Prior
-from klearn_utils.model.scoring import theta
-from klearn_utils.text.counts import Counts, Matrix, count
-from klearn_utils.text.splitting import split_sentences
-from klearn_utils.text.units import Words, language_of
 from klearn_utils.evaluation.cross_validation import cross_validate, prior_taus, topic_taus
 from klearn_utils.evaluation.results import Evaluation
 from klearn_utils.evaluation.statistics import mean_interval
 from klearn_utils.methods.registry import METHODS, label
-from klearn_utils.model.prior import average
-from klearn_utils.model.scoring import rank_empty_last
+from klearn_utils.model.prior import Prior, average
+from klearn_utils.model.scoring import rank_empty_last, theta
 from klearn_utils.reproduction import released
+from klearn_utils.text.counts import Counts, Matrix, count
+from klearn_utils.text.splitting import split_sentences
+from klearn_utils.text.units import Words, language_of
 
 
 def held_out_scores(
@@ -89,7 +87,10 @@ def taus(counts: Counts, methods: Sequence[str], **options: Any) -> pd.DataFrame
 
 
 def vary(
-    parts: Sequence[Counts], choices: Mapping[str, tuple[str, Mapping[str, dict[str, Any]]]], folds: int, seed: int
+    parts: Sequence[Counts],
+    choices: Mapping[str, tuple[str, Mapping[str, dict[str, Any]]]],
+    folds: int,
+    seed: int,
 ) -> pd.DataFrame:
     """`gain_table` for each choice, given as the methods that it affects and the settings of each of its values."""
     tables = {}
@@ -99,18 +100,31 @@ def vary(
             settings, own = dict(given), parts
             if (kept := settings.pop("keep_stop_words", None)) is not None:
                 own = [count(part.corpus, Words(language_of(part.units), kept)) for part in parts]
-            views[value] = pd.concat([taus(part, ["uniform", *methods.split()], folds=folds, seed=seed, **settings) for part in own])
+            views[value] = pd.concat(
+                [
+                    taus(part, ["uniform", *methods.split()], folds=folds, seed=seed, **settings)
+                    for part in own
+                ]
+            )
         tables[choice] = gain_table(views, seed, "value").query("method != 'uniform'")
     return pd.concat(tables, names=["choice", None]).reset_index("choice").reset_index(drop=True)
 
 
 def released_priors(years: Sequence[Counts]) -> pd.DataFrame:
     """Taus on each TAC year, under means of the released priors that were fitted on none of its topics."""
-    domains = average([prior for name, prior in released.domains().items() if not name.startswith("TAC")])
+
+    def mean(priors: Iterable[Prior]) -> Prior:
+        return average([replace(prior, unseen=prior.weights.median()) for prior in priors])
+
+    domains = mean(prior for name, prior in released.domains().items() if not name.startswith("TAC"))
     assessors, found = released.annotators(), []
     for year in years:
         others = [prior for name, prior in assessors.items() if name[-1] != year.corpus.name[len("tac200")]]
-        priors = {"uniform": Prior.uniform(), "the other year's assessors": average(others), "other domains": domains}
+        priors = {
+            "uniform": Prior.uniform(),
+            "the other year's assessors": mean(others),
+            "other domains": domains,
+        }
         found.append(pd.DataFrame({name: prior_taus(year, prior) for name, prior in priors.items()}))
     return pd.concat(found)
 
@@ -129,7 +143,11 @@ def gains(views: Mapping[str, pd.DataFrame], seed: int) -> pd.DataFrame:
     """The same for a reader: a row a view."""
     rows = {
         view: {"uniform K's τ": table["uniform"].mean()}
-        | {label(name): str(mean_interval(table[name] - table["uniform"], seed)) for name in table if name != "uniform"}
+        | {
+            label(name): str(mean_interval(table[name] - table["uniform"], seed))
+            for name in table
+            if name != "uniform"
+        }
         for view, table in views.items()
     }
     return pd.DataFrame.from_dict(rows, "index").rename_axis("data")

@@ -27,7 +27,11 @@ def show(table: pd.DataFrame, caption: str = "", artifact: str = "", corpus: str
     cells = table.map(cell_text)
     html = render("table.html", caption=caption, header=list(table.columns), rows=cells.to_numpy().tolist())
     metadata = {"klearn": {"artifact": artifact, "caption": caption, "corpus": corpus}} if artifact else {}
-    display({"text/html": html, "text/plain": caption}, metadata=metadata, raw=True)
+    display(
+        {"text/html": html, "text/plain": f"{caption}\n\n{cells.to_string(index=False)}".strip()},
+        metadata=metadata,
+        raw=True,
+    )
 
 
 def listed(values: Mapping[str, Any] | pd.Series, style: str = "", joint: str = "on") -> str:

@@ -14,6 +14,7 @@ from klearn_utils.data.exchange import with_metrics
 from klearn_utils.data.folds import topic_folds
 from klearn_utils.data.headers import listed
 from klearn_utils.evaluation.cross_validation import Evaluation, cross_validate
+from klearn_utils.model.prior import Prior
 from klearn_utils.reproduction.artifacts import Artifacts
 from klearn_utils.reproduction.display import say, show_warnings_as_notes
 from klearn_utils.reproduction.figures.plots import use_paper_style
@@ -39,14 +40,13 @@ class Study:
         language: str = "english",
         keep_stop_words: bool = False,
         out: str | None = None,
-        criterion: str | None = None,
         metrics: str | None = None,
         metrics_file: str | None = None,
     ) -> None:
         show_warnings_as_notes()
         use_paper_style()
         self.suite = choose_suite(
-            suite, corpus, columns, encoding, language, criterion, () if metrics_file else listed(metrics)
+            suite, corpus, columns, encoding, language, () if metrics_file else listed(metrics)
         )
         self.units = Words(language, keep_stop_words)
         self.frequencies = (
@@ -121,8 +121,14 @@ class Study:
         ]
 
 
+def _slim(prior: Prior, counts: Counts) -> Prior:
+    return replace(
+        prior, weights=prior.weights[prior.weights.index.isin(counts.vocabulary)], words={}, counts={}
+    )
+
+
 def _evaluated(counts: Counts, methods: list[str], options: dict[str, Any]) -> Evaluation:
-    """Without the counts, and with no more of each prior than its weights, or the cache would fill."""
+    """Without the counts, and with no more of each prior than scoring them takes, or the cache would fill."""
     result = cross_validate(counts, methods, **options)
-    priors = {name: [replace(each, words={}, counts={}) for each in of] for name, of in result.priors.items()}
+    priors = {name: [_slim(each, counts) for each in of] for name, of in result.priors.items()}
     return replace(result, counts=counts.select([0]), priors=priors)

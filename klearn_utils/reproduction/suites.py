@@ -41,6 +41,7 @@ class Suite:
     own: Corpus | None = None
     systems_only: str = ""  # `main` without its people's summaries
     rated_by_several: str = ""  # unlike TAC's, its annotators rated the same summaries
+    further: tuple[str, ...] = ()  # judged, and used only to see how far a scorer travels
 
     @property
     def nearest_first(self) -> list[str]:
@@ -91,7 +92,14 @@ class Suite:
         """The pinned downloads that this suite's notebooks read."""
         roles = [self.main, self.annotated, self.many_references, self.updates, *self.judged, *self.domains]
         names = "+".join(
-            [*roles, *self.extraction, *self.untouched, self.systems_only, self.rated_by_several]
+            [
+                *roles,
+                *self.extraction,
+                *self.untouched,
+                *self.further,
+                self.systems_only,
+                self.rated_by_several,
+            ]
         ).split("+")
         corpora = [BUILT_IN[name] for name in names if name in BUILT_IN and self.own is None]
         used = [*(source for corpus in corpora for source in corpus.downloads), *(RESOURCES * self.downloads)]
@@ -129,6 +137,7 @@ OPEN = Suite(
     downloads=True,
     systems_only=REBUILT_SYSTEMS,
     rated_by_several="blanc",
+    further=("rose_protocol", "mts_dialog", "squality_eval", "goyal", "opinpref", "mucsum", "aclsum"),
 )
 OFFLINE = Suite(
     "offline",
@@ -179,7 +188,6 @@ def choose_suite(
     columns: Columns = None,
     encoding: str | None = None,
     language: str = "english",
-    criterion: str | None = None,
     metrics: Sequence[str] = (),
 ) -> Suite:
     """The named suite with its files fetched, or one made of the user's corpus."""
@@ -187,11 +195,16 @@ def choose_suite(
         raise KLearnError(f"No suite {name!r}. Choose from auto, {', '.join(SUITES)}.")
     if corpus:
         downloads = name != "offline" and language.lower() == "english" and not _why_no_downloads(RESOURCES)
-        return _own_suite(*open_corpus(corpus, columns, encoding, criterion, metrics), downloads)
-    if columns or encoding or criterion or metrics:
-        raise KLearnError(
-            "columns, encoding, criterion and metrics describe your own file; name it with --corpus."
+        criterion = None
+        if isinstance(
+            columns, str
+        ):  # --criterion travels with them, so that no notebook needs a parameter for it
+            columns, _, criterion = columns.partition("rated_on=")
+        return _own_suite(
+            *open_corpus(corpus, columns or None, encoding, criterion or None, metrics), downloads
         )
+    if columns or encoding or metrics:
+        raise KLearnError("columns, encoding and metrics describe your own file; name it with --corpus.")
     if name == "offline":
         return OFFLINE
     problem = _why_no_downloads(SUITES.get(name, OPEN).files)
@@ -201,7 +214,9 @@ def choose_suite(
         return replace(OPEN, note=f"Chosen because its files are all at hand. {OPEN.note}")
     if problem and name == "tac":
         note = f"TAC alone, without the domains, Wikipedia or models: {problem}"
-        return replace(TAC, note=note, domains=(), news=(), updates="", downloads=False)
+        return replace(
+            TAC, note=note, domains=(), news=(), updates="", downloads=False, rated_by_several="", further=()
+        )
     if problem:
         raise UnavailableError(f"{problem} The offline suite needs no download.")
     return SUITES[name]

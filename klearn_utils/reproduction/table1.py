@@ -67,10 +67,10 @@ def readable(table: pd.DataFrame, corpus: str) -> pd.DataFrame:
     return pd.DataFrame(shown).dropna(axis=1, how="all")
 
 
-def across(table: pd.DataFrame) -> pd.DataFrame:
+def across(table: pd.DataFrame, corpora: list[str]) -> pd.DataFrame:
     """Tau alone, with a column for each corpus."""
     wide = table.pivot(index="method", columns="corpus", values="tau")
-    return wide.loc[table["method"].unique(), table["corpus"].unique()].rename(index=label, columns=title)
+    return wide.loc[table["method"].unique(), corpora].rename(index=label, columns=title)
 
 
 def panels(table: pd.DataFrame, corpora: list[str]) -> pd.DataFrame:

@@ -103,7 +103,7 @@ _KLEARN = {
     "news_central": Claim("News lies at the centre of the domains", "Fig. 3b",
         "mean divergence, other less news domains"),
     "news_similar": Claim("News domains have similar priors", "Fig. 3b",
-        "divergence from news, other less news domains"),
+        "correlation of log K with news, news less other domains"),
     "news_transfers": Claim("News priors transfer best to news", "Fig. 3b", "τ, news less other domains"),
     "averaging_annotators": _central(Claim(
         "Averaging annotators' priors improves agreement", "Fig. 4a", "τ of the average, less that of one prior")),

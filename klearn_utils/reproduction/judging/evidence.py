@@ -10,6 +10,7 @@ import pandas as pd
 from klearn_utils.evaluation.statistics import Estimate
 from klearn_utils.reproduction.artifacts import Artifacts
 from klearn_utils.reproduction.judging.claims import CLAIMS
+from klearn_utils.reproduction.running.record import caveats
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,11 @@ class Evidence:
 
 
 def gathered(folder: Path) -> pd.DataFrame:
-    """What every notebook has recorded in this folder."""
+    """What every notebook has recorded in this folder, with a `caveat` on any that was made under other settings."""
     options: dict[str, Any] = {"dtype": {"corpus": str}, "keep_default_na": False, "na_values": ""}
-    tables = [pd.read_csv(path, **options) for path in sorted(folder.glob("evidence_*.csv"))]
+    noted = caveats(folder)
+    tables = [
+        pd.read_csv(path, **options).assign(caveat=noted.get(path.name, ""))
+        for path in sorted(folder.glob("evidence_*.csv"))
+    ]
     return pd.concat([table for table in tables if "id" in table] or [pd.DataFrame()], ignore_index=True)

@@ -8,7 +8,15 @@ from klearn_utils.evaluation.statistics import Estimate
 from klearn_utils.reproduction.judging.claims import CLAIMS, Claim
 from klearn_utils.reproduction.suites import title
 
-TALLIED = ("holds", "holds, smaller", "true of any K", "inconclusive", "does not hold", "reversed")
+TALLIED = (
+    "holds",
+    "holds, smaller",
+    "true of any K",
+    "true of its null",
+    "inconclusive",
+    "does not hold",
+    "reversed",
+)
 _SIDE = {"holds": 1, "holds, smaller": 1, "inconclusive": 0, "does not hold": -1, "reversed": -1}
 
 
@@ -43,14 +51,15 @@ def _judged(claim: Claim, rows: pd.DataFrame) -> dict[str, str]:
         on_null = Estimate(*first[[f"null_{end}" for end in Estimate._fields]])
         passes = _SIDE[weigh(claim, on_null)] > 0
         null = f"{first['null']}: {on_null}, which {'passes' if passes else 'fails'} the check"
-        verdict = "true of any K" if passes and _SIDE[verdict] > 0 else verdict
+        if passes and _SIDE[verdict] > 0:
+            verdict = "true of any K" if "K" in first["null"] else "true of its null"
     elif _SIDE[verdict] > 0:
         verdict, null = "inconclusive", "none was run"
     others = list(zip(corpora, found, said, strict=True))[1:]
     return {
         "verdict": verdict,
         "corpus": corpora[0],
-        "ours": str(found[0]),
+        "ours": f"{found[0]} ({caveat})" if (caveat := first.get("caveat")) else str(found[0]),
         "null": null,
         "disagree": "; ".join(
             f"{name}: {own}" for name, _, own in others if _SIDE[own] not in (0, _SIDE[said[0]])
@@ -77,6 +86,6 @@ def judge(evidence: pd.DataFrame) -> pd.DataFrame:
 def tally(verdicts: pd.DataFrame) -> str:
     counted = verdicts["verdict"].value_counts()
     return (
-        "; ".join(f"{verdict}: {counted[verdict]}" for verdict in TALLIED if verdict in counted)
+        ", ".join(f"{counted[verdict]} “{verdict}”" for verdict in TALLIED if verdict in counted)
         or "none measured"
     )
