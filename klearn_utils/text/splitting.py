@@ -73,6 +73,8 @@ def _sentences(line: str, code: str, is_cased: bool) -> list[str]:
     """sentencex reads a copy of the same length, in which whatever would mislead it is masked."""
     masked = _FOOTNOTE.sub(lambda note: " " * len(note[0]), _NOT_AN_END.sub(",", line))
     masked = _QUOTES.sub(" ", _NOT_AN_ABBREVIATION.sub("!", masked)).encode(errors="replace").decode()
+    for space in THIN_SPACES:  # sentencex panics at one before an initial
+        masked = masked.replace(space, " ")
     cuts, start = {0, len(line), *(end.end() for end in _TOKENISED_END.finditer(line))}, 0
     for sentence in map(str.strip, sentencex.segment(code, masked)):
         start = masked.index(sentence, start) + len(sentence)
