@@ -7,17 +7,17 @@ import pandas as pd
 
 from klearn_utils._support.errors import UnavailableError
 from klearn_utils.data.folds import fold_groups
-from klearn_utils.evaluation.statistics import mean_interval
 from klearn_utils.model.scoring import TERMS
 from klearn_utils.model.terms import FAMILY, LEXICAL
 from klearn_utils.reproduction.display import say
 from klearn_utils.reproduction.notebook import Study
+from klearn_utils.reproduction.travel import better_simple, estimates
 from klearn_utils.text.embeddings import SENTENCE_MODEL, load_model
 
 
 def methods(study: Study, model: str, extras: bool) -> tuple[list[str], dict[str, Any]]:
     """The methods to run, and their settings. Naming another model is a request for hpl_embed."""
-    chosen, settings = ["length", "uniform", "hpl", "hpl_plus"], {"frequencies": study.frequencies}
+    chosen, settings = ["length", "uniform", "hpl_plus"], {"frequencies": study.frequencies}
     try:
         if model == SENTENCE_MODEL and not study.suite.downloads:
             raise UnavailableError("This run downloads no English model; name another in `model`.")
@@ -38,17 +38,16 @@ def table(
     seeds: Sequence[int],
     settings: Mapping[str, Any],
 ) -> pd.DataFrame:
-    """Held-out tau, and the gain over length. A topic's tau is its mean over the seeds of the folds."""
+    """Held-out tau, and the gain over `better_simple`. A topic's tau is its mean over the seeds of the folds."""
     rows = []
     for name in corpora:
         runs = [study.cross_validate(name, methods, folds=folds, seed=seed, **settings) for seed in seeds]
         taus = pd.concat([run.taus for run in runs]).groupby(level=0, sort=False).mean()
         groups = fold_groups(study.counts(name).corpus)
         for method, tau in taus.items():
-            estimates = (mean_interval(each, seeds[0], groups) for each in (tau, tau - taus["length"]))
-            rows.append((name, method, *(value for estimate in estimates for value in estimate)))
-    headers = ["corpus", "method", "tau", "tau_low", "tau_high", "gain", "gain_low", "gain_high"]
-    return pd.DataFrame(rows, columns=headers)
+            measures = {"tau": tau, "gain": tau - better_simple(taus)}
+            rows.append({"corpus": name, "method": method} | estimates(measures, groups, seeds[0]))
+    return pd.DataFrame(rows)
 
 
 def ablation(
@@ -63,5 +62,8 @@ def ablation(
         run = study.cross_validate(name, [method], folds=folds, seed=seed, without=without, **settings)
         return run.taus[method].mean()
 
-    changes = {name: pd.Series({row: tau(name, each) for row, each in dropped.items()}) - tau(name, []) for name in corpora}
+    changes = {
+        name: pd.Series({row: tau(name, each) for row, each in dropped.items()}) - tau(name, [])
+        for name in corpora
+    }
     return pd.DataFrame(changes).rename_axis("without")

@@ -1,6 +1,7 @@
-"""Scoring judged corpora with scorers that learned nothing from them."""
+"""Scoring judged corpora, and junk made from them, with scorers that learned nothing from them."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -10,103 +11,121 @@ from klearn_utils.data.corpus import pool
 from klearn_utils.data.folds import fold_groups
 from klearn_utils.evaluation.annotators import against_the_rest
 from klearn_utils.evaluation.cross_validation import equal_length_taus, topic_taus
-from klearn_utils.evaluation.junk import share_raised
+from klearn_utils.evaluation.junk import share_raised, spoiled
 from klearn_utils.evaluation.overlap import shared_articles
 from klearn_utils.evaluation.statistics import mean_interval
 from klearn_utils.methods.registry import METHODS
 from klearn_utils.model.loading import load_prior
-from klearn_utils.model.prior import Prior
 from klearn_utils.model.scorer import Scorer
 from klearn_utils.model.scoring import rank_empty_last
 from klearn_utils.model.terms import score_texts, weighted_terms
-from klearn_utils.text.counts import Counts
-from klearn_utils.text.units import Words
+from klearn_utils.text.counts import Counts, count
 
 SHIPPED = ("news", "general", "robust")
+Fitted = Mapping[str, Sequence[str]]  # for a shipped prior, its `fitted_topics`
+
+_corpus = cache(load_corpus)
 
 
-def fitted_topics(name: str, corpora: Sequence[Counts]) -> set[str]:
-    """The topics, as corpus/topic, whose article a shipped prior was fitted on.
+@cache
+def _shipped(name: str) -> Scorer:
+    scorer = load_prior(name)
+    assert isinstance(scorer, Scorer)
+    return scorer
 
-    A corpus for which the prior has a weight fitted without it holds none.
-    """
-    training = load_prior(name).training
-    tested = [each.corpus for each in corpora if each.corpus.name not in training.get("drift_without", ())]
+
+def _held_out(name: str, corpus: str) -> Scorer:
+    """`coverage` borrows the shipped IDF. On a development corpus, `robust` has the weight fitted without it."""
+    robust = _shipped("robust")
+    if name == "coverage":
+        return robust.reweighted(source_coverage=1)
+    if name == "robust" and role(corpus) == "development":
+        return robust.reweighted(trusted_coverage=1, drift=robust.training["drift_without"][corpus])
+    return _shipped(name)
+
+
+def role(corpus: str) -> str:
+    """Whether a corpus was looked at while `robust` was designed."""
+    return "development" if corpus in _shipped("robust").training["drift_without"] else "unseen"
+
+
+def fitted_topics(name: str, corpora: Sequence[Counts]) -> list[str]:
+    """The topics, as corpus/topic, whose article a shipped prior would have been fitted on."""
+    tested = [each.corpus for each in corpora if name != "robust" or role(each.corpus.name) == "unseen"]
     if not tested:
-        return set()
+        return []
     fitted = []
-    for source in training["sources"]:
-        whole = load_corpus(source["corpus"])
+    for source in _shipped(name).training["sources"]:
+        whole = _corpus(source["corpus"])
         fitted.append(whole.select(range(0, len(whole), len(whole) // source["topics"])))
     pooled = pool(tested)
-    return {pooled.topics[position].id for position in shared_articles(pooled, fitted)}
+    return [pooled.topics[position].id for position in shared_articles(pooled, fitted)]
 
 
-class Travellers:
-    """Baselines and, for the units that they were made for, `coverage` and the shipped priors.
+def scores(counts: Counts, scorers: Sequence[str], fitted: Fitted) -> pd.DataFrame:
+    """Texts by scorers; NaN on an article that the scorer was fitted on."""
+    corpus, columns = counts.corpus, {}
+    ids = pd.Index([f"{corpus.name}/{topic.id}" for topic in corpus])[counts.topic]
+    for name in scorers:
+        if name in ("coverage", *SHIPPED):
+            values = score_texts(counts, _held_out(name, corpus.name))
+        else:
+            values = rank_empty_last(counts, METHODS[name].function(counts))
+        columns[name] = np.where(ids.isin(fitted.get(name, ())), np.nan, values)
+    return pd.DataFrame(columns, counts.rows.index)
 
-    Finding the articles that a prior was fitted on needs its corpora, so it is for the caller to ask.
-    """
 
-    def __init__(self, baselines: Sequence[str], units: Words, fitted: Mapping[str, Collection[str]]) -> None:
-        self.baselines, self.fitted = baselines, fitted
-        self.priors: dict[str, Prior] = {}
-        robust = load_prior("robust")
-        assert isinstance(robust, Scorer)
-        self.robust = robust
-        if units.spec() == robust.units:
-            self.priors = {"coverage": robust.reweighted(source_coverage=1)}
-            self.priors |= {name: load_prior(name) for name in SHIPPED}
+def estimates(values: Mapping[str, pd.Series], groups: np.ndarray, seed: int) -> dict[str, float]:
+    """Each measure's mean over topics, with its `_low` and `_high`."""
+    return {
+        measure + end: value
+        for measure, by_topic in values.items()
+        for end, value in zip(("", "_low", "_high"), mean_interval(by_topic, seed, groups), strict=True)
+    }
 
-    def role(self, corpus: str) -> str:
-        """Whether the corpus was looked at while the scorers were designed."""
-        return "development" if corpus in self.robust.training["drift_without"] else "unseen"
 
-    def scores(self, counts: Counts, names: Sequence[str] = ()) -> pd.DataFrame:
-        """Texts by scorers; NaN on an article that the scorer was fitted on."""
-        corpus, columns = counts.corpus, {}
-        for name in names or [*self.baselines, *self.priors]:
-            if name not in self.priors:
-                columns[name] = rank_empty_last(counts, METHODS[name].function(counts))
-                continue
-            prior = self.priors[name]
-            if name == "robust" and (weight := prior.training["drift_without"].get(corpus.name)):
-                prior = self.robust.reweighted(trusted_coverage=1, drift=weight)
-            seen = np.array([f"{corpus.name}/{topic.id}" in self.fitted.get(name, ()) for topic in corpus])
-            columns[name] = np.where(seen[counts.topic], np.nan, score_texts(counts, prior))
-        return pd.DataFrame(columns, counts.rows.index)
+def better_simple(taus: pd.DataFrame) -> pd.Series:
+    """Whichever of length and a uniform K agrees better with people here."""
+    return taus[taus[["length", "uniform"]].mean().idxmax()]
 
-    def agreement(self, counts: Counts, seed: int) -> pd.DataFrame:
-        """A row a scorer. `gain` is over length, on the topics that the scorer may be tested on."""
-        corpus, scores = counts.corpus, self.scores(counts)
-        groups, by_length = fold_groups(corpus), topic_taus(counts, scores["length"].to_numpy())
-        people = against_the_rest(counts) if len(corpus.annotators) > 1 else by_length * np.nan
-        rows = []
-        for name, column in scores.dropna(axis=1, how="all").items():
-            held_out = np.isin(np.arange(len(corpus)), counts.topic[column.notna()])
-            taus = topic_taus(counts, column.to_numpy()).where(held_out)
-            alike = equal_length_taus(counts, column.to_numpy()).where(held_out)
-            row = {"corpus": corpus.name, "scorer": name, "data": self.role(corpus.name)}
-            for measure, values in {"tau": taus, "equal_length_tau": alike, "gain": taus - by_length}.items():
-                headers = (measure, f"{measure}_low", f"{measure}_high")
-                row |= dict(zip(headers, mean_interval(values, seed, groups), strict=True))
-            sizes = {"topics": taus.count(), "equal_length_topics": alike.count(), "dropped": sum(~held_out)}
-            rows.append(row | {"rater_tau": people[held_out].mean()} | sizes)
-        return pd.DataFrame(rows)
 
-    def raised(self, trial: Counts, names: Sequence[str]) -> pd.DataFrame:
-        """Edits by scorers: the share of a `spoiled` corpus's summaries that each edit raises."""
-        return self.scores(trial, names).apply(lambda column: share_raised(trial, column))
+def agreement(counts: Counts, scorers: Sequence[str], fitted: Fitted, seed: int = 0) -> pd.DataFrame:
+    """A row a scorer, over the topics on which it may be tested. `gain` is over `better_simple`."""
+    corpus, table = counts.corpus, scores(counts, scorers, fitted).dropna(axis=1, how="all")
+    taus = table.apply(lambda column: topic_taus(counts, column.to_numpy()))
+    groups, simple = fold_groups(corpus), better_simple(taus)
+    people = against_the_rest(counts) if len(corpus.annotators) > 1 else simple * np.nan
+    rows = []
+    for name, column in table.items():
+        dropped = np.isin(np.arange(len(corpus)), counts.topic[column.isna()])
+        tau, alike = taus[name].mask(dropped), equal_length_taus(counts, column.to_numpy()).mask(dropped)
+        rows.append(
+            {"corpus": corpus.name, "scorer": name, "data": role(corpus.name)}
+            | estimates({"tau": tau, "equal_length_tau": alike, "gain": tau - simple}, groups, seed)
+            | {"gain_over": simple.name, "rater_tau": people[~dropped].mean()}
+            | {"topics": tau.count(), "equal_length_topics": alike.count(), "dropped": dropped.sum()}
+        )
+    return pd.DataFrame(rows)
 
-    def trade_off(self, counts: Counts, trial: Counts, weights: Sequence[float]) -> pd.DataFrame:
-        """Tau, and the share raised by each edit, under other weights of `robust`'s drift."""
-        plain = self.robust.reweighted(trusted_coverage=1, drift=1)
-        real, edited = (weighted_terms(each, plain).to_numpy() for each in (counts, trial))
-        rows = {
-            weight: {
-                "tau": topic_taus(counts, rank_empty_last(counts, real @ [1, weight])).mean(),
-                **share_raised(trial, edited @ [1, weight]),
-            }
-            for weight in weights
+
+def raised(
+    counts: Counts, scorers: Sequence[str], fitted: Fitted, size: int, seed: int, strangers: str | None = None
+) -> pd.DataFrame:
+    """Edits by scorers: the share of `size` summaries raised. `strangers` is a corpus of unrelated words."""
+    trial = count(spoiled(counts.corpus, size, seed, _corpus(strangers) if strangers else None), counts.units)
+    return scores(trial, scorers, fitted).apply(lambda column: share_raised(trial, column))
+
+
+def trade_off(counts: Counts, weights: Sequence[float], size: int, seed: int) -> pd.DataFrame:
+    """Tau, and the share raised by each edit, under other weights of `robust`'s drift."""
+    trial = count(spoiled(counts.corpus, size, seed), counts.units)
+    plain = _shipped("robust").reweighted(trusted_coverage=1, drift=1)
+    real, edited = (weighted_terms(each, plain).to_numpy() for each in (counts, trial))
+    rows = {
+        weight: {
+            "tau": topic_taus(counts, rank_empty_last(counts, real @ [1, weight])).mean(),
+            **share_raised(trial, edited @ [1, weight]),
         }
-        return pd.DataFrame.from_dict(rows, orient="index").rename_axis("weight")
+        for weight in weights
+    }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("weight")
