@@ -7,11 +7,9 @@ from conftest import TOWN
 from hypothesis import given
 from hypothesis import strategies as st
 
-from klearn_utils import KLearnError, count, fit, score
+from klearn_utils import KLearnError, count, fit, rank_systems, score, score_summaries
 from klearn_utils._support.errors import KLearnWarning
-from klearn_utils.evaluation.ranking import rank_systems
 from klearn_utils.methods import strings
-from klearn_utils.methods.strings import score_summaries
 from klearn_utils.text.cutting import first_words
 from klearn_utils.text.units import word_count
 

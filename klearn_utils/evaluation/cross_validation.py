@@ -18,7 +18,6 @@ from klearn_utils.data.headers import listed
 from klearn_utils.evaluation.correlation import COEFFICIENTS, DECIMALS, correlations, kendall
 from klearn_utils.evaluation.levels import LEVELS, require_systems
 from klearn_utils.evaluation.results import Evaluation, compared
-from klearn_utils.evaluation.results import reference_ranks as reference_ranks
 from klearn_utils.methods.baselines import length
 from klearn_utils.methods.registry import METHODS, TABLE_1, Method, choose
 from klearn_utils.model.prior import Prior, describe_units

@@ -23,6 +23,8 @@ from klearn_utils.text.embeddings import embed
 from klearn_utils.text.splitting import split_sentences
 from klearn_utils.text.units import bigrams, language_of
 
+Columns = dict[str, np.ndarray]  # for a single text, making a DataFrame costs more than its arithmetic
+
 # Each term, and which of the theory's three it is a form of.
 LEXICAL = {
     "entropy": "entropy",
@@ -69,18 +71,17 @@ def _lexical_terms(counts: Counts) -> pd.DataFrame:
     lead = sum_rows(
         Matrix((earliness, (text, unit)), shape=counts.encoded.matrix.shape), counts.documents, topics
     )
-    share = share_in_source(counts)
-    return pd.DataFrame(
-        {
-            "recurrence": _variety(own) - _variety(counts.texts),  # words that come back in a new context
-            "bigram_variety": _variety(own),
-            "word_share": share,
-            "bigram_share": sum_entries(own, distributions(own).data * (lookup(in_source, own, topic) > 0)),
-            "bigram_coverage": covered(in_source, own, topic),
-            "lead_coverage": covered(lead, counts.texts, topic),
-            "off_topic": -np.maximum(ON_TOPIC_SHARE - share, 0),
-        }
-    )
+    share, variety = share_in_source(counts), _variety(own)
+    terms = {
+        "recurrence": variety - _variety(counts.texts),  # words that come back in a new context
+        "bigram_variety": variety,
+        "word_share": share,
+        "bigram_share": sum_entries(own, distributions(own).data * (lookup(in_source, own, topic) > 0)),
+        "bigram_coverage": covered(in_source, own, topic),
+        "lead_coverage": covered(lead, counts.texts, topic),
+        "off_topic": -np.maximum(ON_TOPIC_SHARE - share, 0),
+    }
+    return pd.DataFrame(np.column_stack(list(terms.values())), columns=pd.Index(list(terms), dtype=object))
 
 
 def _direction(vectors: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
@@ -113,21 +114,26 @@ def _semantic_terms(counts: Counts, model: str) -> pd.DataFrame:
     return pd.DataFrame(values, columns=list(SEMANTIC))
 
 
+def _columns(table: pd.DataFrame) -> Columns:
+    return dict(zip(table.columns.tolist(), table.to_numpy().T, strict=True))
+
+
+def _unweighted(counts: Counts, prior: Prior, base: Prior, model: str | None, delta: float) -> Columns:
+    known = np.exp(log_known(counts, counts.sources, np.arange(len(counts.corpus)), base, delta))
+    importance = with_entries(counts.sources, counts.sources.data / known)
+    terms = _columns(theta_terms(counts, prior, delta=delta))
+    terms["coverage"] = covered(importance, counts.texts, counts.topic)
+    terms |= _columns(counts.per_text("lexical", _lexical_terms))
+    if model:
+        terms |= _columns(counts.per_text(("semantic", model), lambda part: _semantic_terms(part, model)))
+    return terms
+
+
 def unweighted_terms(
     counts: Counts, prior: Prior, base: Prior, model: str | None, delta: float
 ) -> pd.DataFrame:
     """Every term before its weight. Coverage is of D / `base`, so that learning K stays convex."""
-    known = np.exp(log_known(counts, counts.sources, np.arange(len(counts.corpus)), base, delta))
-    importance = with_entries(counts.sources, counts.sources.data / known)
-    parts = [
-        theta_terms(counts, prior, delta=delta).assign(
-            coverage=covered(importance, counts.texts, counts.topic)
-        ),
-        counts.per_text("lexical", _lexical_terms),
-    ]
-    if model:
-        parts.append(counts.per_text(("semantic", model), lambda part: _semantic_terms(part, model)))
-    return pd.concat(parts, axis=1)
+    return pd.DataFrame(_unweighted(counts, prior, base, model, delta), counts.rows.index)
 
 
 def base_prior(idf: pd.Series, unlisted: float, counts: Counts) -> Prior:
@@ -149,31 +155,33 @@ def _with_unlisted_words(scorer: Scorer, counts: Counts) -> Prior:
     return replace(prior, weights=pd.concat([prior.weights, more]))
 
 
-def _terms_of(counts: Counts, scorer: Scorer) -> pd.DataFrame:
+def _terms_of(counts: Counts, scorer: Scorer) -> Columns:
     """The group of terms that this scorer weighs, and no other."""
     terms = scorer.terms
     if terms.weights.keys() & FAMILY:
         known, delta = _with_unlisted_words(scorer, counts), scorer.scoring.get("delta", DELTA)
-        return unweighted_terms(counts, known, scorer.base, terms.encoder, delta)
+        return _unweighted(counts, known, scorer.base, terms.encoder, delta)
     scorer.require_units(counts.units.spec())
     idf = np.array([terms.idf.get(unit, terms.unlisted_idf) for unit in counts.vocabulary.tolist()])
     if terms.weights.keys() & ROBUST:
-        return robust_terms(counts, idf)
-    share = covered(importance_mass(counts, idf), counts.texts, counts.topic)
-    return pd.DataFrame({"source_coverage": share}, counts.rows.index)
+        return _columns(robust_terms(counts, idf))
+    return {"source_coverage": covered(importance_mass(counts, idf), counts.texts, counts.topic)}
 
 
-def weighted_terms(counts: Counts, prior: Prior, **scoring: float) -> pd.DataFrame:
-    """A column for each term; a row sums to its text's score."""
+def _weighted(counts: Counts, prior: Prior, scoring: dict[str, float]) -> Columns:
     if not isinstance(prior, Scorer):
-        return theta_terms(counts, prior, **scoring)
+        return _columns(theta_terms(counts, prior, **scoring))
     if scoring:
         raise KLearnError(f"This prior learned its own weights, so {some(scoring)} cannot be set.")
     weights, values = prior.terms.weights, _terms_of(counts, prior)
     if unknown := [name for name in weights if name not in values]:
         raise KLearnError(f"The prior's `model` is damaged: there is no term {some(unknown)}. Fit it again.")
-    chosen = values.to_numpy(float)[:, list(map(list(values).index, weights))]
-    return pd.DataFrame(chosen * list(weights.values()), values.index, list(weights))
+    return {name: weight * values[name] for name, weight in weights.items()}
+
+
+def weighted_terms(counts: Counts, prior: Prior, **scoring: float) -> pd.DataFrame:
+    """A column for each term; a row sums to its text's score."""
+    return pd.DataFrame(_weighted(counts, prior, scoring), counts.rows.index)
 
 
 def by_family(terms: pd.DataFrame) -> pd.DataFrame:
@@ -183,4 +191,4 @@ def by_family(terms: pd.DataFrame) -> pd.DataFrame:
 
 
 def score_texts(counts: Counts, prior: Prior, **scoring: float) -> np.ndarray:
-    return rank_empty_last(counts, weighted_terms(counts, prior, **scoring).to_numpy().sum(axis=1))
+    return rank_empty_last(counts, np.sum(list(_weighted(counts, prior, scoring).values()), axis=0))

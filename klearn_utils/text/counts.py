@@ -1,7 +1,9 @@
 """A corpus tokenised once, as sparse count matrices."""
 
 from collections.abc import Callable, Hashable, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,6 +17,20 @@ from klearn_utils.text.languages import warn_of_another_language
 from klearn_utils.text.units import Encoded, Units, Words, tally
 
 Matrix: TypeAlias = sparse.csr_array
+
+_ROW = np.dtype(
+    [
+        ("topic", int),
+        ("system", object),
+        ("text", object),
+        ("human", float),
+        ("ratings", object),
+        ("is_summary", bool),
+        ("is_reference", bool),
+        ("line", int),
+        ("place", int),
+    ]
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,7 +57,7 @@ class Counts:
     def vocabulary(self) -> pd.Index:
         return self.encoded.vocabulary
 
-    @property
+    @cached_property
     def topic(self) -> np.ndarray:
         return self.rows["topic"].to_numpy()
 
@@ -49,7 +65,7 @@ class Counts:
     def human(self) -> np.ndarray:
         return self.rows["human"].to_numpy()
 
-    @property
+    @cached_property
     def lengths(self) -> np.ndarray:
         """The number of units in each text."""
         return self.texts.sum(axis=1)
@@ -107,6 +123,9 @@ class Counts:
     def per_text(self, key: Hashable, compute: Callable[["Counts"], pd.DataFrame]) -> pd.DataFrame:
         """Features that depend on a text and its own topic alone, computed once for all folds."""
         known = self._memo.get(key)
+        if known is None and len(np.unique(self.topic)) == len(self.corpus):  # nothing to pick out
+            self._memo[key] = compute(self).set_axis(self.rows.index)
+            return self._memo[key]
         new = ~self.rows.index.isin(() if known is None else known.index)
         if known is None or new.any():
             part = self.keep(new)
@@ -152,26 +171,14 @@ def count(source: Source | Counts, units: Units | None = None) -> Counts:
         return source
     corpus = source if isinstance(source, Corpus) else load_corpus(source)
     units = units or Words()
+    table = np.array([(place, *row) for place, topic in enumerate(corpus) for row in _rows(topic)], _ROW)
+    index = pd.RangeIndex(len(table))
     rows = pd.DataFrame(
-        [(position, *row) for position, topic in enumerate(corpus) for row in _rows(topic)],
-        columns=[
-            "topic",
-            "system",
-            "text",
-            "human",
-            "ratings",
-            "is_summary",
-            "is_reference",
-            "line",
-            "place",
-        ],
-        dtype=object,
-    ).astype(
-        {"topic": int, "human": float, "is_summary": bool, "is_reference": bool, "line": int, "place": int}
+        {name: pd.Series(table[name], index, _ROW[name], copy=False) for name in _ROW.names or ()}, index
     )
     documents = [text for topic in corpus for text in topic.documents]
     background = [text for topic in corpus for text in topic.background]
-    encoded = units.encode([*rows["text"], *documents, *background])
+    encoded = units.encode([*table["text"], *documents, *background])
     warn_of_another_language(encoded, units)
 
     def owners(sizes: list[int], start: int) -> pd.Series:
@@ -180,7 +187,7 @@ def count(source: Source | Counts, units: Units | None = None) -> Counts:
     in_topic = owners([len(topic.documents) for topic in corpus], len(rows))
     behind_topic = owners([len(topic.background) for topic in corpus], len(rows) + len(documents))
     sources, backgrounds = (sum_rows(encoded.matrix, of, len(corpus)) for of in (in_topic, behind_topic))
-    if len(wordless := np.flatnonzero(sources.sum(axis=1) == 0)):
+    if len(wordless := np.flatnonzero(np.diff(sources.indptr) == 0)):
         names = some(repr(topic.id) for topic in corpus.select(wordless.tolist()))
         raise KLearnError(f"In {corpus.name}, the documents of topic {names} hold no words but stop words.")
     return Counts(corpus, units, sources, backgrounds, encoded.matrix[: len(rows)], rows, encoded, in_topic)
@@ -207,6 +214,8 @@ def _rows(topic: Topic) -> list[tuple[Any, ...]]:
 
 def sum_rows(matrix: Matrix, owner: pd.Series, owners: int) -> Matrix:
     """Add up the rows named by `owner`'s index, into the rows named by its values."""
+    if owner.empty:
+        return Matrix((owners, matrix.shape[1]))
     total = tally(owner.to_numpy(), owner.index.to_numpy(), (owners, matrix.shape[0])) @ matrix
     total.sort_indices()
     return total
@@ -214,12 +223,14 @@ def sum_rows(matrix: Matrix, owner: pd.Series, owners: int) -> Matrix:
 
 def row_of_entries(matrix: Matrix) -> np.ndarray:
     """For each stored entry, its row."""
-    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+    return np.arange(matrix.shape[0]).repeat(matrix.indptr[1:] - matrix.indptr[:-1])
 
 
 def with_entries(matrix: Matrix, values: np.ndarray) -> Matrix:
     """The same pattern of entries, holding other values."""
-    return Matrix((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+    other = copy(matrix)  # the constructor would check the pattern again
+    other.data = np.asarray(values)
+    return other
 
 
 def sum_entries(matrix: Matrix, values: np.ndarray) -> np.ndarray:
@@ -229,7 +240,8 @@ def sum_entries(matrix: Matrix, values: np.ndarray) -> np.ndarray:
 
 def distributions(matrix: Matrix) -> Matrix:
     """Rows scaled to sum to 1. An empty row stays empty."""
-    return with_entries(matrix, matrix.data / matrix.sum(axis=1)[row_of_entries(matrix)])
+    row = row_of_entries(matrix)
+    return with_entries(matrix, matrix.data / np.bincount(row, matrix.data)[row])
 
 
 def lookup(table: Matrix, texts: Matrix, topic: np.ndarray) -> np.ndarray:
