@@ -3,32 +3,33 @@
 from pathlib import Path
 
 import pandas as pd
-from klearn_utils.reproduction.claims import VERDICTS
 
 from klearn_utils.methods.registry import label
+from klearn_utils.reproduction.judging.verdicts import tally
+from klearn_utils.reproduction.suites import REBUILT
+
+METHODS = ["uniform", "js", "no_k", "ms_d", "hpl"]
+COLUMNS = {
+    "paper_tau": "The paper",
+    "released_tau": "Ours, under their code's conventions",
+    "tau": "Ours, under our own",
+}
 
 
 def results(figures: Path) -> str:
-    """The README's table of headline figures and its tally of claims."""
-    table1, beyond, claims = (pd.read_csv(figures / f"{name}.csv") for name in ("table1", "beyond", "claims"))
-    paper_methods = table1[table1["method"].isin(["length", "uniform", "ms_d", "hpl"])]
-    rows = pd.concat([paper_methods, beyond[beyond["method"].isin(["hpl_plus", "hpl_embed"])]])
-    corpora = list(table1["corpus"].unique())
-    lines = [
-        f"| Mean per-topic τ | {' | '.join(corpora)} | TAC (the paper's) |",
-        "|---" * (len(corpora) + 2) + "|",
+    """The heart of Table 1 on the paper's own summaries, and the tally of the papers' claims."""
+    table1, claims = (pd.read_csv(figures / f"{name}.csv") for name in ("table1", "claims"))
+    taus = table1[table1["corpus"] == REBUILT].set_index("method").loc[METHODS, list(COLUMNS)]
+    gain = taus.loc["ms_d"] - taus.loc["uniform"]
+    rows = [
+        ["Mean per-topic τ", *COLUMNS.values()],
+        ["---"] * (1 + len(COLUMNS)),
+        *(
+            [label(name), *("" if pd.isna(tau) else f"{tau:.3f}" for tau in own)]
+            for name, own in taus.iterrows()
+        ),
+        ["**MS|D's gain over uniform**", *gain.map("**{:+.3f}**".format)],
     ]
-    for method, own in rows.groupby("method", sort=False):
-        values = [*own.set_index("corpus")["tau"][corpora], own["paper_tau"].iloc[0]]
-        cells = [label(method).replace("|", "\\|"), *("" if pd.isna(v) else f"{v:.3f}" for v in values)]
-        lines.append(f"| {' | '.join(cells)} |")
-    counted = claims["verdict"].value_counts()
-    tally = ", ".join(f"{verdict}: **{counted.get(verdict, 0)}**" for verdict in VERDICTS)
-    return "\n".join(
-        [
-            *lines,
-            "",
-            f"We test {len(claims)} claims that the two papers make or imply. Verdicts: {tally}.",
-            "",
-        ]
-    )
+    lines = ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows]
+    verdicts = f"[Verdicts](notebooks/11_claims.ipynb) on the two papers' claims: {tally(claims[claims['kind'] == 'paper'])}."
+    return "\n".join([*lines, "", verdicts, ""])

@@ -1,10 +1,15 @@
 import json
+import warnings
 from pathlib import Path
 
+import numpy as np
 import pytest
 from conftest import one_topic
 
-from klearn_utils import KLearnError, Prior, Words, average, fit, load_prior, score
+from klearn_utils import KLearnError, Prior, Words, average, count, fit, load_prior, score
+from klearn_utils._support.errors import KLearnWarning
+from klearn_utils.model.importance import importance
+from klearn_utils.model.scoring import theta
 
 GOOD = {"format": 1, "units": {"language": "english"}, "weights": {"said": 0.004}, "unseen": 1e-5}
 
@@ -82,3 +87,36 @@ def test_top_words_are_readable_and_respect_the_minimum_count(town):
     prior = fit(town)
     assert {"said", "residents"} <= set(prior.top_words(5)["known"])
     assert prior.table(min_count=8)["count"].min() >= 8
+
+
+def test_numpy_settings_are_saved(town, tmp_path):
+    fit(town, "pm", seed=np.int64(3), penalty=np.float32(0.5)).save(tmp_path / "k.json")
+    assert {"seed": 3, "penalty": 0.5}.items() <= load_prior(tmp_path / "k.json").settings.items()
+
+
+def test_weights_that_sum_to_more_than_one_draw_a_warning(tmp_path):
+    (tmp_path / "k.json").write_text(json.dumps(GOOD | {"weights": {"said": 600, "dam": 400}}))
+    with pytest.warns(KLearnWarning, match="sum to 1,000"):
+        load_prior(tmp_path / "k.json")
+
+
+@pytest.mark.parametrize("word", ["running", "Runs"])
+def test_a_prior_of_words_matches_or_says_why_not(word):
+    corpus = one_topic("she runs past dams", "runs", "dams")
+    with pytest.warns(KLearnWarning, match=f"not stems.*{word}.*from_words"):
+        score(corpus, Prior({word: 0.9, "dam": 0.1}, 0.1))
+    built = Prior.from_words({word: 0.5, "run": 0.4, "dams": 0.1, "the": 5}, 0.1)
+    assert built.weights.to_dict() == pytest.approx({"run": 0.9, "dam": 0.1})
+
+
+def test_what_takes_only_k_says_so_of_a_scorer(town):
+    news, counts = load_prior("news"), count(town)
+    for use in (
+        lambda k: theta(counts, k),
+        lambda k: average([k, k]).weights,
+        lambda k: importance(counts, k),
+    ):
+        with pytest.warns(KLearnWarning, match="only the K"):
+            lossy = use(news)
+        with warnings.catch_warnings(action="error"):
+            assert np.array_equal(lossy, use(news.prior))

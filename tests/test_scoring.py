@@ -1,3 +1,4 @@
+import pickle
 from dataclasses import replace
 from math import log
 
@@ -9,7 +10,19 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import jensenshannon
 from scipy.stats import entropy
 
-from klearn_utils import Corpus, KLearnError, Prior, Summary, Words, count, evaluate, fit, load_corpus, score
+from klearn_utils import (
+    Corpus,
+    KLearnError,
+    Prior,
+    Summary,
+    Topic,
+    Words,
+    count,
+    evaluate,
+    fit,
+    load_corpus,
+    score,
+)
 from klearn_utils._support.errors import KLearnWarning
 from klearn_utils.methods import baselines
 from klearn_utils.model import importance
@@ -156,3 +169,48 @@ def test_a_warning_counts_the_summaries_and_names_their_corpus(town):
     ]
     with pytest.warns(KLearnWarning, match="Each of 8 summaries in strays has almost nothing.*bridge/z"):
         evaluate(Corpus("strays", strays), ["uniform"])
+
+
+@pytest.mark.parametrize("value", [1e308, float("inf"), float("nan")])
+@pytest.mark.parametrize("setting", ["alpha", "beta", "delta"])
+def test_a_setting_that_would_overflow_is_refused(town, setting, value):
+    with pytest.raises(KLearnError, match=f"{setting} must be a finite number"):
+        score(town, **{setting: value})
+
+
+def test_a_setting_of_the_wrong_type_is_refused(town):
+    with pytest.raises(KLearnError, match=r"gamma of MS\|D takes float"):
+        fit(town, "ms_d", gamma="2")
+
+
+def test_beta_with_a_flat_k_says_that_it_changes_nothing(town):
+    with pytest.warns(KLearnWarning, match="beta changes nothing"):
+        evaluate(town, "importance", beta=2)
+
+
+def test_counts_refuse_other_units(town):
+    with pytest.raises(KLearnError, match="german"):
+        score(count(town), units=Words("german"))
+
+
+def test_has_scores_follows_with_human():
+    counts = count(one_topic("rain dam", "rain", "dam"))
+    scored = counts.with_human([1, 2])
+    assert [each.corpus.has_scores for each in (counts, scored, scored.with_human([np.nan] * 2))] == [
+        False,
+        True,
+        False,
+    ]
+
+
+def test_training_counts_hold_nothing_of_a_test_topic(town):
+    secret = Topic("secret", ["Zebras graze."], ["Okapis hide."], [Summary("Zebras nap.", "z", 0.123456789)])
+    counts = count(Corpus("x", [*town, secret]))
+    score(counts, "news")  # fills the features that all folds share
+    training = counts.select(range(len(town)))
+    held = pickle.dumps(training)
+    assert not [
+        part for part in (b"Okapis hide", b"secret", np.float64(0.123456789).tobytes()) if part in held
+    ]
+    assert training.encoded.matrix[:, [training.vocabulary.get_loc("okapi")]].nnz == 0
+    assert np.float64(0.123456789).tobytes() in pickle.dumps(counts)

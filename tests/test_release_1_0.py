@@ -1,0 +1,105 @@
+"""Programs written against release 1.0. The files in stored/ were made with it: never regenerate them."""
+
+import inspect
+import json
+import pickle
+import subprocess
+import sys
+from dataclasses import replace
+from functools import reduce
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from klearn_utils import Prior, Scorer, count, fit, load_prior, score
+from klearn_utils._support.storage import PROJECT
+
+STORED = Path(__file__).parent / "stored"
+NAMES = {
+    name: parameters
+    for name, *parameters in map(str.split, (STORED / "names-1.0.txt").read_text().splitlines())
+}
+
+
+def old(name):
+    module, _, path = f"klearn_utils.{name}".partition(":")
+    return reduce(getattr, path.split("."), import_module(module))
+
+
+def test_every_name_imports_and_keeps_its_parameters_in_order():
+    broken = {}
+    for name, expected in NAMES.items():
+        found = old(name.removeprefix("klearn_utils."))
+        if expected:
+            parameters = inspect.signature(found).parameters
+            added = [each for key, each in parameters.items() if key not in expected]
+            needed = [each for each in added if each.default is each.empty and each.kind < each.VAR_KEYWORD]
+            positional = [key for key, each in parameters.items() if each.kind is each.POSITIONAL_OR_KEYWORD]
+            shared = [key for key in expected if key in positional]
+            if needed or not set(expected) <= set(parameters) or positional[: len(shared)] != shared:
+                broken[name] = list(parameters)
+    assert (len(NAMES), broken) == (355, {})
+
+
+def test_the_recipes_of_its_manual_run_unchanged(offline):
+    result = subprocess.run(
+        [sys.executable, STORED / "recipes-1.0.txt"], cwd=PROJECT, capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize("name", ["news", "general"])
+def test_the_shipped_priors_give_the_same_scores(town, name):
+    expected = json.loads((STORED / "shipped-scores.json").read_text())[name]
+    assert list(score(town.select([7]), name)["theta"]) == pytest.approx(expected)
+
+
+def test_a_prior_with_a_model_is_a_scorer(town):
+    news = load_prior("news")
+    fields = {name: getattr(news, name) for name in NAMES["klearn_utils.prior:Prior"]}
+    for built in (
+        Prior(**fields),
+        Prior(*fields.values()),
+        replace(news.prior, model=news.model),
+        pickle.loads(pickle.dumps(news)),
+    ):
+        assert isinstance(built, Scorer)
+        assert score(town, built).equals(score(town, news))
+    assert score(town, replace(news, model={})).equals(score(town, news.prior))
+    assert (news.prior.model, set(news.model)) == ({}, {"terms", "idf", "unlisted_idf"})
+
+
+def test_counts_are_built_from_their_old_fields(town):
+    counts = count(town)
+    again = old("counts:Counts")(*(getattr(counts, name) for name in NAMES["klearn_utils.counts:Counts"]))
+    assert fit(again).weights.equals(fit(counts).weights)
+
+
+def test_cached_runs_a_step_once_for_each_input(offline):
+    cached = old("storage:cached")
+    assert [
+        cached("step", 1, lambda: "a"),
+        cached("step", 1, lambda: "b"),
+        cached("step", 2, lambda: "c"),
+    ] == list("aac")
+
+
+def test_a_study_saves_records_and_is_judged(tmp_path, offline, monkeypatch):
+    monkeypatch.setattr("warnings.showwarning", print)
+    study = old("reproduction.study:Study")(
+        corpus=str(PROJECT / "data/examples/town_news.csv"), out=str(tmp_path)
+    )
+    study.require("04")
+    study.table(pd.DataFrame({"x": [1]}), "mine", "A caption")
+    taus = pd.DataFrame(np.ones((2, 3)), ["uniform", "hpl"], ["tau", "low", "high"])
+    study.figure(old("reproduction.drawings:table1")({"toy": taus}), "drawn", "A caption", taus)
+    study.record("hpl − hreg", "toy", old("statistics:Estimate")(0.2, 0.1, 0.3))
+    study.conclude("01", {"a": "b"})
+    assert {"mine.tex", "drawn.pdf", "drawn.csv"} <= {path.name for path in study.folder.iterdir()}
+    judged = old("reproduction.claims:judge")(pd.read_csv(study.folder / "evidence_01.csv")).set_index(
+        "claim"
+    )
+    assert judged.loc["HPL beats HREG", "verdict"] == "holds"
