@@ -37,7 +37,7 @@ def _phrases(counts: Counts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     kept = ~tokens.is_stop[tokens.word] & (topic[tokens.text] >= 0)
     text, unit = tokens.text[kept].astype(np.int64), tokens.unit[tokens.word[kept]].astype(np.int64)
 
-    first = np.flatnonzero((text[:-1] == text[1:]) & (unit[:-1] != unit[1:]))
+    first = np.flatnonzero(text[:-1] == text[1:])
     pair, pairs = pd.factorize(unit[first] * len(counts.vocabulary) + unit[first + 1])
     in_topic, own = pd.Index(topic[text[first]] * len(pairs) + pair), row[text[first]] >= 0
     first, pair, shared = first[own], pair[own], in_topic[own].isin(in_topic[~own])
@@ -46,7 +46,7 @@ def _phrases(counts: Counts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     first_said = first[earliest[same]]
     starts_repeat = np.zeros(len(text), dtype=bool)
     starts_repeat[first] = first_said < first
-    first = first[shared & ~starts_repeat[first_said + 1]]
+    first = first[shared & (unit[first] != unit[first + 1]) & ~starts_repeat[first_said + 1]]
 
     in_phrase = np.zeros(len(text), dtype=bool)
     in_phrase[first] = in_phrase[first + 1] = True

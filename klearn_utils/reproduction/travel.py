@@ -9,6 +9,7 @@ import pandas as pd
 from klearn_utils.data.catalog import load_corpus
 from klearn_utils.data.corpus import pool
 from klearn_utils.data.folds import fold_groups
+from klearn_utils.data.judged import ASPECTS
 from klearn_utils.evaluation.annotators import against_the_rest
 from klearn_utils.evaluation.cross_validation import equal_length_taus, topic_taus
 from klearn_utils.evaluation.junk import share_raised, spoiled
@@ -94,7 +95,8 @@ def agreement(counts: Counts, scorers: Sequence[str], fitted: Fitted, seed: int 
     corpus, table = counts.corpus, scores(counts, scorers, fitted).dropna(axis=1, how="all")
     taus = table.apply(lambda column: topic_taus(counts, column.to_numpy()))
     groups, simple = fold_groups(corpus), better_simple(taus)
-    people = against_the_rest(counts) if len(corpus.annotators) > 1 else simple * np.nan
+    has_raters = len(corpus.annotators) > 1 and set(corpus.annotators) != set(ASPECTS)  # those are not people
+    people = against_the_rest(counts) if has_raters else simple * np.nan
     rows = []
     for name, column in table.items():
         dropped = np.isin(np.arange(len(corpus)), counts.topic[column.isna()])

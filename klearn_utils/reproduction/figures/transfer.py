@@ -1,6 +1,5 @@
 """How far each scorer travels, and what resisting junk costs."""
 
-import textwrap
 from typing import Any
 
 import numpy as np
@@ -47,7 +46,7 @@ def transfer(table: pd.DataFrame) -> Figure:
     if len(rated := np.flatnonzero(corpora["rater_tau"].notna())):
         people = corpora["rater_tau"].iloc[rated]
         axes[0].plot(people, rated, "k|", ms=20, label="one rater against the rest")
-    axes[0].set_yticks(range(len(corpora)), [textwrap.fill(name, 18) for name in corpora["title"]])
+    axes[0].set_yticks(range(len(corpora)), [name.replace(" (", "\n(") for name in corpora["title"]])
     axes[0].set_ylim(len(corpora) - 0.5, -0.5)
     figure.supxlabel("mean per-topic Kendall's τ with human scores")
     key = figure.legend(
@@ -68,7 +67,7 @@ def junk_trade_off(table: pd.DataFrame) -> Figure:
     for row, x in zip(table.itertuples(), percent, strict=True):
         if row.shipped or row.Index in (0, len(table) - 1):
             name = f"robust ({row.weight:g})" if row.shipped else f"weight {row.weight:g}"
-            side = {"xytext": (0, -11), "ha": "right"} if row.Index == 0 else {"xytext": (5, -8)}
+            side = {"xytext": (0, 5), "ha": "center"} if row.Index == 0 else {"xytext": (5, -8)}
             ax.annotate(name, (x, row.tau), textcoords="offset points", fontsize=8, **side)
     ax.margins(0.08, 0.15)
     ax.set(xlabel="summaries raised by the worst padding (%)", ylabel="mean τ", title=table["title"].iloc[0])
