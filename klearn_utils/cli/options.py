@@ -18,7 +18,9 @@ class Format(StrEnum):
 
 
 CorpusName = Annotated[str, Argument(metavar="CORPUS", help="A built-in name, or a file.")]
-Columns = Annotated[list[str] | None, Option(help="Your headers, as in document=article,reference=gold.")]
+Columns = Annotated[
+    list[str] | None, Option(metavar="A=X,B=Y", help="Your headers, as in document=article,reference=gold.")
+]
 Criterion = Annotated[str | None, Option(help="Which human scores: a column, or a value of `criterion`.")]
 Encoding = Annotated[str | None, Option(help="A text encoding. UTF-8, UTF-16, cp1252 and cp1251 need none.")]
 Language = Annotated[str | None, Option(help="A Snowball language. Default: the prior's, or english.")]
