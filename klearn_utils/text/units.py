@@ -1,10 +1,8 @@
 """Text to semantic units: stemmed words, counted."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain, count
 from typing import Any, Protocol
 
 import numpy as np
@@ -17,7 +15,6 @@ from scipy import sparse
 from klearn_utils._support.errors import KLearnError, warn
 from klearn_utils._support.storage import RESOURCES
 from klearn_utils.text.spelling import UNSPACED_LETTER, fold, prepared, words_in
-from klearn_utils.text.splitting import split_sentences  # noqa: F401
 
 # ASCII punctuation parts words, but for the marks that numbers and contractions hold.
 _PUNCTUATION_TO_SPACE = bytes(
@@ -111,21 +108,18 @@ class Words:
         spaced = [prepared(text, self.language).encode(errors="replace").translate(marks) for text in texts]
         split = pc.ascii_split_whitespace(pa.array(spaced, pa.large_string()))
         chunks = pc.ascii_rtrim(split.flatten(), ".,'").dictionary_encode()
-        found = [
-            [chunk]
-            if chunk.isascii() and chunk.isalnum() and chunk == chunk.lower()
-            else words_in(chunk, self.language)
-            for chunk in chunks.dictionary.to_pylist()
-        ]
-        word_ids: dict[str, int] = defaultdict(count().__next__)
-        flat = np.fromiter(map(word_ids.__getitem__, chain.from_iterable(found)), np.int32)
-        sizes = np.fromiter(map(len, found), np.int32, len(found))
+        is_odd = pc.invert(pc.match_substring_regex(chunks.dictionary, "^[a-z0-9]+$"))
+        odd = chunks.dictionary.filter(is_odd).to_pylist()
+        respelled = pa.array(
+            [" ".join(words_in(chunk, self.language)) or None for chunk in odd], pa.large_string()
+        )
+        parts = pc.split_pattern(pc.replace_with_mask(chunks.dictionary, is_odd, respelled), " ")
+        words = parts.flatten().dictionary_encode()
 
-        chunk = chunks.indices.to_numpy()
-        text_of_chunk = np.repeat(np.arange(len(texts), dtype=np.int32), np.diff(split.offsets))
-        repeats = sizes[chunk]
-        shift = np.repeat(np.cumsum(sizes)[chunk] - np.cumsum(repeats), repeats)
-        return np.repeat(text_of_chunk, repeats), flat[np.arange(len(shift)) + shift], list(word_ids)
+        words_of_chunk = pa.ListArray.from_arrays(parts.offsets, words.indices).take(chunks.indices)
+        text_ends = words_of_chunk.offsets.to_numpy()[split.offsets.to_numpy()]
+        text = np.repeat(np.arange(len(texts), dtype=np.int32), np.diff(text_ends))
+        return text, words_of_chunk.flatten().to_numpy(), words.dictionary.to_pylist()
 
 
 def language_of(units: Units) -> str:
