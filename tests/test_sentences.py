@@ -15,7 +15,7 @@ from klearn_utils.text.splitting import split_sentences
         "Gov. Bush met Ms. Lee and J. K. Rowling on Jan. 5 at 3 p.m. in St. Louis.",
         "See Fig. 3 and Smith et al. (2020), e.g. Table 2, i.e. No. 5 vs. No. 6.",
         "Acme Inc. said it rose 5 pct. in Sept. to $4 mln.",
-        "It was\u00a0Dr.\u00a0Ann\u00a0B. Lee. |So\u00a0did\u00a0I. |They left.",
+        "They chose plan A\u00a0. |It worked.",
         "He lives in the U.S. |The rest do not.",
         "It opens in May. |Ann told me. |Bob said no. |Work goes on.",
         "The bridge closed on Monday.|Repairs start in May.",

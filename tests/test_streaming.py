@@ -113,8 +113,9 @@ def test_a_cached_step_runs_once_for_each_input(offline):
 def test_an_empty_or_cut_off_result_is_computed_again_without_a_word(offline, tmp_path, caplog, kept):
     step = remembered(moment)
     first = step(1)
-    [path] = (tmp_path / "KLEARN_CACHE" / "results").iterdir()
-    path.write_bytes(path.read_bytes()[:kept])
+    for path in (tmp_path / "KLEARN_CACHE" / "results").rglob("*.*"):
+        if path.is_file():
+            path.write_bytes(path.read_bytes()[:kept])
     assert first != step(1) == step(1) and not caplog.text
 
 

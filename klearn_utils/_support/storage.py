@@ -1,11 +1,10 @@
 """Where files live, and how they are written without being lost."""
 
-import inspect
 import os
 import shutil
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
 from typing import ParamSpec, TypeVar
@@ -61,20 +60,15 @@ def write_text(path: str | Path, text: str) -> None:
         scratch.write_text(text, encoding="utf-8", newline="\n")
 
 
-def remembered(function: Callable[P, T]) -> Callable[P, T]:
-    """A slow function whose results stay in the cache, under its code and its arguments."""
+def remembered(function: Callable[P, T], ignore: Sequence[str] = ()) -> Callable[P, T]:
+    """A slow function whose results stay in the cache, under its code and the arguments not ignored."""
 
     @wraps(function)
     def call(*arguments: P.args, **options: P.kwargs) -> T:
-        import joblib
+        from joblib import Memory
 
-        key = joblib.hash((inspect.getsource(function), arguments, options))
-        path = cache_folder() / "results" / f"{function.__name__}-{key}.pickle"
-        with suppress(Exception):  # a file that is missing, empty or cut off is made again
-            return joblib.load(path)
-        result = function(*arguments, **options)
-        with atomic(path) as scratch:
-            joblib.dump(result, scratch)
-        return result
+        kept = Memory(cache_folder() / "results", verbose=0).cache(function, ignore=list(ignore))
+        kept.warn = lambda message: None  # it would log a traceback before it replaces a cut-off file
+        return kept(*arguments, **options)
 
     return call

@@ -7,10 +7,8 @@ from functools import cache
 from importlib.metadata import distributions
 from typing import Any, ParamSpec, TypeVar
 
-from joblib import Memory
-
 from klearn_utils._support.errors import KLearnWarning, warn
-from klearn_utils._support.storage import PACKAGE, cache_folder
+from klearn_utils._support.storage import PACKAGE, remembered
 from klearn_utils.text.counts import Counts
 
 P = ParamSpec("P")
@@ -57,7 +55,7 @@ def recalled(function: Callable[P, T]) -> Callable[P, T]:
 
     def call(*arguments: P.args, **options: P.kwargs) -> T:
         key = _edition(), function.__module__, function.__qualname__, _key(arguments), _key(options)
-        kept = Memory(cache_folder() / "results", verbose=0).cache(_with_warnings, ignore=["compute"])
+        kept = remembered(_with_warnings, ignore=["compute"])
         result, messages = kept(key, lambda: function(*arguments, **options))
         for message in messages:
             warn(message)
