@@ -10,7 +10,7 @@ import numpy as np
 
 from klearn_utils._support.errors import KLearnError
 from klearn_utils._support.storage import cache_folder
-from klearn_utils.text.encoders import fetched_revision, load_model, read_card, token_vectors  # noqa: F401
+from klearn_utils.text.encoders import fetched_revision, read_card, token_vectors
 
 SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
