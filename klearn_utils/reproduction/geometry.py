@@ -14,7 +14,7 @@ from sklearn.preprocessing import normalize
 from klearn_utils._support.errors import KLearnError, UnavailableError, warn
 from klearn_utils.data.files import open_text
 from klearn_utils.evaluation.comparison import prior_divergences
-from klearn_utils.model.prior import Prior
+from klearn_utils.model.prior import Prior, common_support
 from klearn_utils.text.counts import Counts, Matrix
 from klearn_utils.text.embeddings import embed
 from klearn_utils.text.sentences import Sentences
@@ -34,6 +34,12 @@ def mds(distances: pd.DataFrame, seed: int = 0) -> tuple[pd.DataFrame, float]:
 def remoteness(priors: Mapping[str, Prior]) -> pd.Series:
     """Each prior's mean divergence from the others."""
     return prior_divergences(priors).sum() / (len(priors) - 1)
+
+
+def correlations(priors: Mapping[str, Prior]) -> pd.DataFrame:
+    """Of log K, between different priors. Unlike a divergence, it does not depend on how flat they are."""
+    table = common_support(list(priors.values())).set_axis(list(priors), axis=1).apply(np.log).corr()
+    return table.mask(np.eye(len(table), dtype=bool))
 
 
 def commonest_words(counts: Counts, size: int = 2_000) -> pd.Series:

@@ -16,7 +16,7 @@ from klearn_utils.evaluation.statistics import (
 )
 from klearn_utils.model.prior import Prior, average, common_support
 from klearn_utils.reproduction import panels
-from klearn_utils.reproduction.geometry import commonest_words, mds, remoteness
+from klearn_utils.reproduction.geometry import commonest_words, correlations, mds, remoteness
 from klearn_utils.reproduction.notebook import Study
 from klearn_utils.reproduction.panels import Panel, subsets
 from klearn_utils.text.counts import Counts
@@ -39,17 +39,16 @@ def maps(
     """Fig. 3's table: annotators among random groups, and any domains."""
     kinds = [{"annotator": families["annotators"], "random group": families["random groups"]}]
     if domains := families.get("all domains"):
-        kinds.append({"news": domains.only(news), "other domain": families.get("non-news domains", domains)})
+        kinds.append({"news domain": domains.only(news), "domain": families.get("non-news domains", domains)})
     tables = {title: _map(each, seed) for title, each in zip(titles, kinds, strict=False)}
     return pd.concat(tables, names=["panel"]).reset_index()
 
 
 def leads(panel: Panel, group: Sequence[str], seed: int = 0) -> dict[str, Estimate]:
     """How much more central a group is than the rest, how much more like the group, and how much better."""
-    names, inside = list(panel.priors), list(group)
-    rest, remote, taus = pd.Index(names).difference(inside), remoteness(panel.priors), panel.each_alone()
-    correlations = common_support(list(panel.priors.values())).set_axis(names, axis=1).apply(np.log).corr()
-    alike = correlations.mask(np.eye(len(names), dtype=bool))[inside].mean(axis=1)
+    inside, rest = list(group), pd.Index(list(panel.priors)).difference(list(group))
+    remote, taus = remoteness(panel.priors), panel.each_alone()
+    alike = correlations(panel.priors)[inside].mean(axis=1)
     return {
         "central, in nats": group_difference(remote[rest], remote[inside], seed),
         "alike, by correlation": group_difference(alike[inside], alike[rest], seed),
@@ -78,7 +77,7 @@ def with_controls(
     main, systems = study.suite.main, study.suite.systems_only
     cases = {(main, name): panel for name, panel in real.items()}
     for name in (name for name in real if name != "random groups"):
-        cases[main, f"{name}, shuffled"] = real[name].shuffled(seed)
+        cases[main, f"{name}, K shuffled"] = real[name].shuffled(seed)
     if systems:
         cases |= {
             (systems, name): panel for name, panel in panels.families(study, systems, folds, seed).items()
@@ -129,10 +128,18 @@ def compared(gain: Estimate, more: str, less: str) -> str:
 
 
 def in_common(words: pd.DataFrame) -> str:
-    """What the priors in a table of `known_words` share, and how much they do not, for a figure's title."""
-    leading = words.groupby("panel").head(3)["word"].value_counts()
-    own = (~words["word"].duplicated(keep=False)).mean()
-    return (
-        f"{leading.iloc[0]} of the {words['panel'].nunique()} have “{leading.index[0]}” among their top three words; "
-        f"{own:.0%} of the words shaded belong to one panel alone"
-    )
+    """How much the priors in a table of `known_words` share, for a figure's title."""
+    word, times = next(iter(words.groupby("panel").head(3)["word"].value_counts().items()))
+    if times > (priors := words["panel"].nunique()) / 2:
+        return f"“{word}” is in the top three of {times} of the {priors}"
+    return f"no word is in the top three of more than {times} of the {priors}"
+
+
+def diversity(
+    domains: Mapping[str, Prior], people: Mapping[str, Prior], seed: int = 0
+) -> dict[str, Estimate]:
+    """How much more the domains' priors differ among themselves than the annotators' do, in two senses."""
+    return {
+        "divergence": group_difference(remoteness(domains), remoteness(people), seed),
+        "correlation": group_difference(correlations(people).mean(), correlations(domains).mean(), seed),
+    }

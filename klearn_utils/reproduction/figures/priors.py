@@ -15,8 +15,8 @@ from klearn_utils.reproduction.figures.plots import BLUE, COLUMN, GREEN, GREY, P
 DISCS = {
     "annotator": (BLUE, BLUE),
     "random group": ("none", "black"),
-    "news": ("#bbbbbb", GREY),
-    "other domain": (RED, RED),
+    "news domain": ("#bbbbbb", GREY),
+    "domain": (RED, RED),
 }
 CURVES = {
     "annotators": {"color": BLUE, "marker": "o"},
@@ -87,7 +87,8 @@ def averaging(table: pd.DataFrame) -> Figure:
     )
     lower.set(title="(b) Divergence from the optimal K", ylabel="KL, as a share of a uniform K's")
     lower.set(xlabel="priors averaged (1 is no averaging)", ylim=(0, 1.1 * lower.dataLim.ymax))
-    plots.log_ticks(lower, [2**power for power in range(int(table["averaged"].max()).bit_length())])
+    sizes = table["averaged"].dropna().unique()
+    plots.log_ticks(lower, [size for size in sizes if np.log2(size).is_integer() or size == sizes.max() < 8])
     figure.legend(*upper.get_legend_handles_labels(), loc="outside lower center", ncols=2)
     figure.suptitle(table["title"].iloc[0], fontsize=8.5)
     return figure
@@ -99,10 +100,11 @@ def densities(table: pd.DataFrame) -> Figure:
     each = table.groupby("panel", sort=False)
     across = 5 if len(each) % 5 == 0 else min(len(each), 4)
     rows = -(-len(each) // across)
-    figure = plots.canvas(PAGE, 0.8 + rows * 1.35)
+    figure = plots.canvas(PAGE, 0.9 + rows * 1.35)
     grid = [np.linspace(table[name].min() - 0.5, table[name].max() + 0.5, 60) for name in "xy"]
     for place, (title, words) in enumerate(each, 1):
-        ax = figure.add_subplot(rows, across, place, title=title)
+        ax = figure.add_subplot(rows, across, place)
+        ax.set_title(str(title), size=8, pad=3, linespacing=1)
         along, up = (
             np.exp(-(np.subtract.outer(line, words[name].to_numpy()) ** 2) / (2 * BANDWIDTH**2))
             for line, name in zip(grid, "xy", strict=True)
@@ -112,9 +114,8 @@ def densities(table: pd.DataFrame) -> Figure:
         _write_words(ax, words.head(3))
         plots.framed(ax)
     figure.suptitle(table["title"].iloc[0], fontsize=9)
-    key = (
-        "Every panel is the same map of words. Shading: what that K knows best. Written: its top three words."
-    )
+    key = "Each panel shades where a K's best-known words lie, on its own scale, and names its top three.\n"
+    key += f"All share one map of word vectors ({table['vectors'].iloc[0]})."
     figure.supxlabel(key, fontsize=8)
     return figure
 
