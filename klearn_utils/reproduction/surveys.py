@@ -94,7 +94,8 @@ def divergence_removed(panel: Panel, target: Prior, seed: int = 0) -> Estimate:
         return 1 - divergence(members) / alone[members].mean()
 
     resamples = np.random.default_rng(seed).choice(names, (200, len(names))).tolist()
-    return spread(list(map(share, resamples)))._replace(estimate=share(names))
+    shares = np.array(list(map(share, resamples)))
+    return spread(shares - shares.mean() + share(names))  # repeated members bias a resample downwards
 
 
 def luck_of_the_draw(panel: Panel, draws: int, seed: int = 0) -> Estimate:

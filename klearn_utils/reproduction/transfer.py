@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.stats import entropy
 
 from klearn_utils.evaluation.cross_validation import topic_taus
 from klearn_utils.evaluation.statistics import Estimate, mean_interval
-from klearn_utils.model.prior import Prior, average
+from klearn_utils.model.prior import Prior, average, common_support
 from klearn_utils.model.scoring import theta
 from klearn_utils.reproduction import released
 from klearn_utils.reproduction.conventions import skipping_kl
@@ -94,10 +95,13 @@ def overview(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def flatness_of_domains() -> str:
-    """How near to uniform the released domain priors are, in a sentence."""
+def remarks() -> str:
+    """What the released priors show of the paper's Figs. 3b and 4b."""
     least = min(prior.weights.min() / prior.weights.max() for prior in released.domains().values())
+    *each, optimal = common_support([*released.annotators().values(), released.optimal()]).to_numpy().T
+    one, mean = np.mean([entropy(k, optimal) for k in each]), entropy(sum(each), optimal)
     return (
         f"In each of their domain priors the smallest weight is at least {least:.0%} of the largest, "
-        "so they can hardly rank summaries otherwise than a uniform K does."
+        "so these are all but uniform. Averaging their assessors takes the divergence from their optimal K "
+        f"from {one:.1f} to {mean:.1f} nats; a uniform K is at {entropy(np.ones(len(optimal)), optimal):.2f}."
     )
