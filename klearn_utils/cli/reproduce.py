@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from klearn_utils._support.errors import KLearnError
-from klearn_utils.cli.options import Columns, Encoding, Jobs, KeepStopWords, Language, app
+from klearn_utils.cli.options import Columns, Criterion, Encoding, Jobs, KeepStopWords, Language, app
 
 
 class Picture(StrEnum):
@@ -32,7 +32,7 @@ def reproduce(
     language: Language = None,
     keep_stop_words: KeepStopWords = False,
     jobs: Jobs = None,
-    criterion: Annotated[str | None, Option(help="Which of your file's ratings to use.")] = None,
+    criterion: Criterion = None,
     metrics: Annotated[str | None, Option(help="Columns that join Table 1 as methods, as in a,b.")] = None,
     metrics_file: Annotated[Path | None, Option(help="Such columns, by topic and system.")] = None,
 ) -> None:
