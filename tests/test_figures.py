@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from klearn_utils import KLearnError
+from klearn_utils._support.errors import KLearnWarning
 from klearn_utils._support.storage import PROJECT
 from klearn_utils._support.tables import to_csv
 from klearn_utils.reproduction.figures import catalog, plots
@@ -47,6 +48,13 @@ def test_the_width_font_and_format_take_effect(run):
     assert b"DejaVuSansMono" in pdf.read_bytes() and b"STIX" not in pdf.read_bytes()
     first, second = (catalog.redraw(run, run / "out", format="svg")[0].read_bytes() for _ in range(2))
     assert first == second
+
+
+def test_a_narrow_figure_stacks_its_panels_and_says_what_it_cuts_off(run, monkeypatch):
+    assert catalog.draw("fig1", run, width=3.2).axes[0].get_gridspec().get_geometry() == (2, 2)
+    monkeypatch.setattr(catalog, "wrap_labels", lambda figure: None)
+    with pytest.warns(KLearnWarning, match="fig1 is cut off"):
+        catalog.redraw(run, run / "out", width=3.2)
 
 
 def test_a_long_corpus_name_is_shown_whole(run):

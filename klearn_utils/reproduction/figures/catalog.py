@@ -12,7 +12,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, fontManager
 
-from klearn_utils._support.errors import KLearnError, some
+from klearn_utils._support.errors import KLearnError, some, warn
 from klearn_utils._support.storage import atomic
 from klearn_utils.reproduction.figures.plots import use_paper_style, wrap_labels
 
@@ -103,6 +103,8 @@ def redraw(
             continue
         written.append(out / f"{name}.{format}")
         write(figure, written[-1])
+        if (needed := figure.get_tightbbox().width) > figure.get_figwidth() + 0.05:
+            warn(f"{name} is cut off at this width. Give it {needed + 0.1:.1f} inches or more.")
         plt.close(figure)
     if lacking:
         raise KLearnError(

@@ -1,5 +1,6 @@
 """One style, and the parts that figures are drawn from. Nothing here estimates anything."""
 
+import math
 import textwrap
 from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
@@ -17,7 +18,7 @@ from matplotlib.transforms import Bbox
 
 from klearn_utils.methods import registry as methods
 
-COLUMN, PAGE = 3.2, 6.6  # inches
+COLUMN, PAGE, TALLEST = 3.2, 6.6, 12  # inches
 BLUE, ORANGE, GREEN, RED, PINK, GREY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#777777"
 # Each series differs in marker as well as colour, so that it survives printing in grey.
 SERIES: list[dict[str, Any]] = [
@@ -65,9 +66,16 @@ def canvas(width: float, height: float) -> Figure:
     return plt.figure(figsize=(chosen, height * max(1, chosen / width)))
 
 
+def columns(across: int) -> int:
+    """How many panels or legend entries fit side by side, if `across` do on a whole page."""
+    return max(1, min(across, round(across * (_WIDTH.get() or PAGE) / PAGE - 0.1)))
+
+
 def panels(count: int, height: float, across: int = 4, **options: Any) -> tuple[Figure, list[Axes]]:
     """`count` axes in rows of `across`, each row `height` inches; one column wide if there is only one."""
-    rows = -(-count // across)
+    if "width_ratios" not in options:
+        across = min(across, max(columns(min(count, across)), math.ceil(count * height / TALLEST)))
+    rows = math.ceil(count / across)
     figure = canvas(COLUMN if count == 1 else PAGE, height * rows)
     axes = figure.subplots(rows, min(count, across), squeeze=False, **options)
     for spare in axes.flat[count:]:
@@ -87,11 +95,12 @@ def wrap_labels(figure: Figure) -> None:
             for text, box in boxes.items()
             if figure.bbox.count_contains(box.corners()) < 4 or box.count_overlaps(list(boxes.values())) > 1
         ]
-        if not too_long:
-            return
+        before = [text.get_text() for text in too_long]
         for text in too_long:
             letters = max(12, int(0.8 * max(map(len, text.get_text().splitlines()))))
             text.set_text("\n".join(textwrap.fill(line, letters) for line in whole[text]))
+        if before == [text.get_text() for text in too_long]:
+            return
 
 
 def _labels(ax: Axes) -> list[Text]:
