@@ -48,8 +48,7 @@ def test_priors_differ_more_than_with_shuffled_names_only_if_tastes_do(together,
 
 def test_agreement_is_tau_on_the_summaries_that_both_rated():
     counts = count(rated({"ann": (1, 2, 3), "bo": (1, 3, 2), "cy": (np.nan, 1, 2)}, together=True))
-    table = agreement(counts).set_index(["first", "second"])["tau"]
-    assert table.to_dict() == pytest.approx({("ann", "bo"): 1 / 3, ("ann", "cy"): 1, ("bo", "cy"): -1})
+    assert agreement(counts).mean() == pytest.approx((1 / 3 + 1 - 1) / 3)  # ann-bo, ann-cy and bo-cy
     ann, bo = stats.kendalltau((1, 2, 3), (1, 2, 2))[0], stats.kendalltau((1, 3, 2), (1, 1.5, 2.5))[0]
     assert against_the_rest(counts).mean() == pytest.approx((ann + bo) / 2)  # the others tie cy's two
 

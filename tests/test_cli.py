@@ -208,12 +208,14 @@ def test_a_words_effect_is_the_score_lost_without_it():
 
 
 def test_users_text_stays_text_in_a_page_and_a_terminal(klearn, browser, tmp_path):
-    Corpus("x", [Topic("<i>", [HOSTILE], summaries=[Summary(HOSTILE, HOSTILE), Summary("")])]).save(
-        tmp_path / "c.jsonl"
-    )
+    Corpus(
+        "x", [Topic("<i>", [HOSTILE], summaries=[Summary(HOSTILE, HOSTILE), Summary("", f"{HOSTILE} 2")])]
+    ).save(tmp_path / "c.jsonl")
     printed = klearn("explain", "c.jsonl", "--topic", "<i>", "--html", "e.html").stdout
     assert "[red]" in printed
-    assert "\x1b" not in printed + klearn("score", "c.jsonl").stdout
+    scored = klearn("score", "c.jsonl")
+    assert "<script>" in scored.stderr
+    assert "\x1b" not in printed + scored.stdout + scored.stderr
     dom = browser(tmp_path / "e.html")
     assert "<title>Topic &lt;i&gt;</title>" in dom
     assert "&lt;script&gt;" in dom

@@ -135,11 +135,11 @@ def test_one_topic_is_enough_for_a_baseline_and_too_few_for_a_learner(town):
 
 
 def test_equal_length_taus_use_only_pairs_of_about_one_length():
-    counts = count(by_length(((20, 21, 40, 41), (1, 2, 4, 3)), ((1, 9), (1, 2))))
-    scores = np.array([5, 6, 2, 1, 1, 2])
-    assert list(topic_taus(counts, scores)) == pytest.approx([-1 / 3, 1])
-    assert list(equal_length_taus(counts, scores)) == pytest.approx([1, np.nan], nan_ok=True)
-    assert list(equal_length_taus(counts, scores, tolerance=1)) == pytest.approx([-1 / 3, 1])
+    counts = count(by_length(((20, 21, 40, 41), (1, 2, 4, 3)), ((1, 9), (1, 2)), ((1,), (None,))))
+    scores = np.array([5, 6, 2, 1, 1, 2, 0])
+    assert list(topic_taus(counts, scores)[:2]) == pytest.approx([-1 / 3, 1])
+    assert list(equal_length_taus(counts, scores)) == pytest.approx([1, np.nan, np.nan], nan_ok=True)
+    assert list(equal_length_taus(counts, scores, tolerance=1)[:2]) == pytest.approx([-1 / 3, 1])
 
 
 @pytest.mark.parametrize("method", ["hpl", "hreg"])

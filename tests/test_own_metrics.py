@@ -9,7 +9,7 @@ import pytest
 from conftest import TOWN
 from rouge_score.rouge_scorer import RougeScorer
 
-from klearn_utils import Corpus, KLearnError, Summary, Topic, count, cross_validate, evaluate
+from klearn_utils import Corpus, KLearnError, Summary, Topic, count, cross_validate, evaluate, load_corpus
 from klearn_utils._support.errors import KLearnWarning
 from klearn_utils._support.storage import EXAMPLES
 from klearn_utils._support.tables import to_csv
@@ -163,6 +163,15 @@ def test_preferences_get_pairwise_accuracy_with_a_tie_as_half(town):
     table = evaluate(pairs.assign(document=[f"rain dam road {n}" for n in range(4)]), "length")
     assert table["accuracy"][0] == 2.5 / 4
     assert "accuracy" not in evaluate(town, "length")
+
+
+def test_the_parts_of_a_pooled_corpus_do_not_share_their_systems():
+    rows = frame(m=[1, 2, 3])
+    years = [
+        replace(load_corpus(part, metrics="m"), name=name)
+        for name, part in (("a", rows), ("b", rows.assign(score=rows["score"] + 9, m=rows["m"] - 9)))
+    ]
+    assert taus(pool(years), metrics="m", level="system") == pytest.approx({"m": (6 - 9) / 15})
 
 
 def test_two_evaluations_pool(town):

@@ -31,13 +31,20 @@ def klearn(
     """Reproduce KLearn (Peyrard and West, 2020), and use it on your own summaries."""
 
 
+def _report(kind: str, message: object) -> None:
+    """A message may quote a user's file, whose control characters a terminal would obey."""
+    from klearn_utils._support.tables import printable
+
+    print("\n".join(map(printable, f"{kind}: {message}".split("\n"))), file=sys.stderr)
+
+
 def main() -> None:
     shown: set[str] = set()
 
     def show_once(message: Warning | str, *_: Any, **__: Any) -> None:
         if str(message) not in shown:
             shown.add(str(message))
-            print(f"warning: {message}", file=sys.stderr)
+            _report("warning", message)
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, as every file that we write is
@@ -51,6 +58,6 @@ def main() -> None:
         finally:
             sys.stdout.flush()
     except (KLearnError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        _report("error", error)
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # a full disk would fail again at exit
         sys.exit(2)

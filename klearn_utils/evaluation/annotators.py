@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -34,23 +33,14 @@ def _taus(counts: Counts, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return correlations(first, second, counts.topic, len(counts.corpus))
 
 
-def _pair_taus(counts: Counts) -> pd.DataFrame:
-    """Topics by pairs of annotators; NaN unless both ranked the summaries that they share."""
-    table = ratings(counts)
-    shared = table.notna().T.astype(float) @ table.notna()
-    pairs = [pair for pair in combinations(table, 2) if shared.loc[pair] > 1]
-    taus = np.full((len(counts.corpus), len(pairs)), np.nan)
-    for column, pair in enumerate(pairs):
-        first, second = table[list(pair)].to_numpy().T
-        taus[:, column] = (_taus(counts, first, second) + _taus(counts, second, first)) / 2
-    names = pd.MultiIndex.from_tuples(pairs, names=["first", "second"])
-    return pd.DataFrame(taus, columns=names).dropna(axis=1, how="all")
-
-
-def agreement(counts: Counts) -> pd.DataFrame:
-    """Mean per-topic tau, for each pair of annotators who ranked the same summaries."""
-    taus = _pair_taus(counts)
-    return pd.DataFrame({"tau": taus.mean(), "topics": taus.count()}).reset_index()
+def agreement(counts: Counts) -> pd.Series:
+    """In each topic, the mean tau between two annotators who both ranked the summaries that they share."""
+    table, taus = ratings(counts).to_numpy().T, []
+    shared = np.isfinite(table).astype(float) @ np.isfinite(table).T
+    for pair in np.argwhere(np.triu(shared > 1, 1)):
+        first, second = table[pair]
+        taus.append((_taus(counts, first, second) + _taus(counts, second, first)) / 2)
+    return pd.DataFrame(taus, columns=[topic.id for topic in counts.corpus], dtype=float).mean()
 
 
 def against_the_rest(counts: Counts) -> pd.Series:
@@ -191,5 +181,5 @@ def fit_annotators(
         _mean_divergence(fitted(shuffle_names(table, counts.topic, random, parts_of(counts))))
         for _ in tqdm(rounds, desc="shuffling names", leave=False, delay=1, disable=None)
     ]
-    agreed = mean_interval(_pair_taus(counts).mean(axis=1), seed, fold_groups(counts.corpus))
+    agreed = mean_interval(agreement(counts), seed, fold_groups(counts.corpus))
     return Annotators(priors, agreed, _mean_divergence(priors), pd.Series(shuffled).dropna().to_numpy())

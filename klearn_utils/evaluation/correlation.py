@@ -5,20 +5,12 @@ from collections.abc import Callable
 import numpy as np
 from scipy import stats
 
+from klearn_utils.evaluation.statistics import pearson, spearman
+
 COEFFICIENTS = {"kendall": "Kendall tau-b", "spearman": "Spearman rho", "pearson": "Pearson r"}
 DECIMALS = 10  # computed scores that differ only by rounding error are ties
 WIDEST = 300  # in a larger group, sorting is quicker than looking at every pair
 CELLS = 4_000_000  # pairs in memory at a time
-
-
-def _pearson(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    x, y = (each - each.mean(axis=-1, keepdims=True) for each in (x, y))
-    x, y = (each / abs(each).max(axis=-1, keepdims=True) for each in (x, y))  # or tiny values would vanish
-    return (x * y).sum(axis=-1) / np.sqrt((x * x).sum(axis=-1) * (y * y).sum(axis=-1))
-
-
-def _spearman(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    return _pearson(stats.rankdata(x, axis=-1), stats.rankdata(y, axis=-1))
 
 
 def kendall(x: np.ndarray, y: np.ndarray, among: np.ndarray | None = None) -> np.ndarray:
@@ -41,8 +33,8 @@ def kendall(x: np.ndarray, y: np.ndarray, among: np.ndarray | None = None) -> np
 
 _BY_ROW: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
     "kendall": kendall,
-    "spearman": _spearman,
-    "pearson": _pearson,
+    "spearman": spearman,
+    "pearson": pearson,
 }
 
 

@@ -177,6 +177,7 @@ def cross_validate(
     name, summaries = counts.corpus.name, counts.summaries()
     if level == "system":
         require_systems(counts.corpus)
+    methods = methods if methods is None or isinstance(methods, str) else list(methods)
     if methods or not metrics:
         chosen = choose(_table_1(counts) if methods is None else methods, settings)
         ids = np.array([topic.id for topic in counts.corpus], dtype=object)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from klearn_utils.data.folds import fold_groups
+from klearn_utils.evaluation.annotators import parts_of
 from klearn_utils.evaluation.correlation import COEFFICIENTS, DECIMALS
 from klearn_utils.evaluation.levels import LEVELS, SystemLevel, TopicLevel
 from klearn_utils.evaluation.presentation import as_latex, as_text
@@ -55,7 +56,9 @@ class Evaluation:
         if self.level == "topic":
             return TopicLevel(self.taus, groups[self.taus.index].to_numpy(), self.seed)
         kept = compared(counts, self.scores)
-        systems, group = counts.rows["system"].to_numpy()[kept], groups.to_numpy()[counts.topic[kept]]
+        # Two years of a pooled corpus may give one name to different systems.
+        systems = counts.rows.groupby([parts_of(counts)[counts.topic], "system"]).ngroup().to_numpy()[kept]
+        group = groups.to_numpy()[counts.topic[kept]]
         return SystemLevel(self.scores[kept], counts.human[kept], systems, group, self.coefficient, self.seed)
 
     def _kind(self, method: str) -> str:

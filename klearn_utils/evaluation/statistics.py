@@ -18,7 +18,7 @@ class Estimate(NamedTuple):
     high: float
 
     def __str__(self) -> str:
-        return f"{self.estimate:.3f} [{self.low:.3f}, {self.high:.3f}]"
+        return f"{self.estimate:z.3f} [{self.low:z.3f}, {self.high:z.3f}]"
 
 
 def _by_group(values: ArrayLike, groups: ArrayLike | None) -> tuple[np.ndarray, np.ndarray]:
@@ -61,12 +61,16 @@ def group_difference(first: ArrayLike, second: ArrayLike, seed: int = 0) -> Esti
     return Estimate(float(difference(*groups)), *map(float, result.confidence_interval))
 
 
-def spearman(first: ArrayLike, second: ArrayLike) -> np.ndarray:
-    """Spearman's correlation along the last axis; NaN where either side is constant."""
-    ranks = [stats.rankdata(values, axis=-1) for values in (first, second)]
-    x, y = (each - each.mean(axis=-1, keepdims=True) for each in ranks)
+def pearson(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Pearson's correlation along the last axis; NaN where either side is constant."""
+    x, y = (each - each.mean(axis=-1, keepdims=True) for each in (first, second))
     with np.errstate(invalid="ignore"):
-        return (x * y).sum(axis=-1) / np.sqrt((x * x).sum(axis=-1) * (y * y).sum(axis=-1))
+        x, y = (each / abs(each).max(axis=-1, keepdims=True) for each in (x, y))  # or tiny values underflow
+    return (x * y).sum(axis=-1) / np.sqrt((x * x).sum(axis=-1) * (y * y).sum(axis=-1))
+
+
+def spearman(first: ArrayLike, second: ArrayLike) -> np.ndarray:
+    return pearson(stats.rankdata(first, axis=-1), stats.rankdata(second, axis=-1))
 
 
 def spearman_interval(first: ArrayLike, second: ArrayLike, seed: int = 0) -> Estimate:
