@@ -31,5 +31,6 @@ def results(figures: Path) -> str:
         ["**MS|D's gain over uniform**", *gain.map("**{:+.3f}**".format)],
     ]
     lines = ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows]
-    verdicts = f"[Verdicts](notebooks/11_claims.ipynb) on the two papers' claims: {tally(claims[claims['kind'] == 'paper'])}."
+    theirs = claims[claims["kind"] == "paper"]
+    verdicts = f"[Verdicts](notebooks/11_claims.ipynb) on the two papers' claims: {tally(theirs)}."
     return "\n".join([*lines, "", verdicts, ""])

@@ -9,14 +9,18 @@ import numpy as np
 import pandas as pd
 
 from klearn_utils.data.corpus import Corpus
+from klearn_utils.data.folds import topic_folds
 from klearn_utils.data.rebuilt import rebuilt_source, sentence_key
 from klearn_utils.evaluation.cross_validation import cross_validate, prior_taus, topic_taus
 from klearn_utils.evaluation.results import Evaluation
 from klearn_utils.evaluation.statistics import mean_interval
+from klearn_utils.learners.closed_form import ms_d
 from klearn_utils.methods.registry import METHODS, label
 from klearn_utils.model.prior import Prior, average
 from klearn_utils.model.scoring import rank_empty_last, theta
 from klearn_utils.reproduction import released
+from klearn_utils.reproduction.conventions import as_released
+from klearn_utils.reproduction.nulls import random_references
 from klearn_utils.text.counts import Counts, Matrix, count
 from klearn_utils.text.splitting import split_sentences
 from klearn_utils.text.units import Words, language_of
@@ -86,6 +90,21 @@ def taus(counts: Counts, methods: Sequence[str], **options: Any) -> pd.DataFrame
     return cross_validate(counts, methods, **options).taus
 
 
+def both_ways(counts: Counts, methods: Sequence[str], folds: int, seed: int) -> pd.DataFrame:
+    """`taus`, and a column whose gain over ours for a uniform K is MS|D's under the released conventions."""
+    ours, theirs = (
+        taus(counts, methods, folds=folds, seed=seed),
+        as_released([counts], folds, seed)[counts.corpus.name]["tau"],
+    )
+    return ours.assign(**{"MS|D as released": ours["uniform"] + theirs["ms_d"] - theirs["uniform"]})
+
+
+def shift(views: Mapping[str, pd.DataFrame]) -> pd.Series:
+    """How far each mean gain moves from the first view of a pair to the second, over pairs of views."""
+    mean = pd.DataFrame([table.mean() - table["uniform"].mean() for table in views.values()])
+    return (mean[1::2].mean() - mean[::2].mean()).drop("uniform").rename(label)
+
+
 def vary(
     parts: Sequence[Counts],
     choices: Mapping[str, tuple[str, Mapping[str, dict[str, Any]]]],
@@ -108,6 +127,16 @@ def vary(
             )
         tables[choice] = gain_table(views, seed, "value").query("method != 'uniform'")
     return pd.concat(tables, names=["choice", None]).reset_index("choice").reset_index(drop=True)
+
+
+def from_random_references(parts: Sequence[Counts], folds: int, seed: int) -> np.ndarray:
+    """MS|D's held-out taus, topic by topic, when random extracts stand in for the references that it learns from."""
+    found = []
+    for part in parts:
+        training, tests = zip(*topic_folds(part.corpus, folds, seed), strict=True)
+        priors = [ms_d(random_references(part.select(topics), seed)) for topics in training]
+        found.append(topic_taus(part, held_out_scores(part, tests, priors)))
+    return np.concatenate(found)
 
 
 def released_priors(years: Sequence[Counts]) -> pd.DataFrame:

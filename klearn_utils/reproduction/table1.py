@@ -74,8 +74,8 @@ def across(table: pd.DataFrame, corpora: list[str]) -> pd.DataFrame:
 
 
 def panels(table: pd.DataFrame, corpora: list[str]) -> pd.DataFrame:
-    """The table of the interval plot: these corpora, and then the paper's figures."""
-    ours = table.set_index("corpus").loc[corpora].reset_index()
+    """The table of the interval plot: these corpora, and then the paper's. A training fit would squash the rest."""
+    ours = table[table["kind"] != "training fit"].set_index("corpus").loc[corpora].reset_index()
     first = ours[ours["corpus"] == corpora[0]].dropna(subset="paper_tau")
     theirs = first[["method", "kind"]].assign(corpus="The paper's figures", tau=first["paper_tau"])
     ours = ours.assign(corpus=ours["corpus"].map(title))[

@@ -52,7 +52,7 @@ def gain_walk(table: pd.DataFrame) -> Figure:
     for ax in (gains, taus):
         ax.grid(axis="y", color="#eeeeee", linewidth=0.5)
     key = [*taus.get_lines()[::-1], gains.get_lines()[-1]]
-    figure.legend(handles=key, loc="outside lower center", ncols=4)
+    figure.legend(handles=key, loc="outside lower center", ncols=plots.columns(4))
     figure.suptitle(f"One change at a time, top to bottom, on {table['corpus'].iloc[0]}", fontsize=8.5)
     return figure
 
@@ -73,7 +73,7 @@ def choices(table: pd.DataFrame) -> Figure:
         ax.set(xlabel=plots.label(choice), xlim=(-0.4, len(values) - 0.6))
     figure.supylabel("gain in τ over a uniform K")
     figure.legend(
-        *axes[0].get_legend_handles_labels(),
+        *axes[-1].get_legend_handles_labels(),
         loc="outside upper center",
         ncols=2,
         title=table["corpus"].iloc[0],
