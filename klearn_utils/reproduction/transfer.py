@@ -103,5 +103,5 @@ def remarks() -> str:
     return (
         f"In each of their domain priors the smallest weight is at least {least:.0%} of the largest, "
         "so these are all but uniform. Averaging their assessors takes the divergence from their optimal K "
-        f"from {one:.1f} to {mean:.1f} nats; a uniform K is at {entropy(np.ones(len(optimal)), optimal):.2f}."
+        f"from {one:.1f} to {mean:.1f} nats; a uniform K is at {entropy(np.ones(len(optimal)), optimal):.2g}."
     )
