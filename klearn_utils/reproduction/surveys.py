@@ -58,7 +58,7 @@ def leads(panel: Panel, group: Sequence[str], seed: int = 0) -> dict[str, Estima
 
 def curves(families: Mapping[str, Panel], optimal: Prior, draws: int, seed: int = 0) -> pd.DataFrame:
     """Tau and divergence over subsets of 1, 2, 4, ... members and of them all; then the levels to compare with."""
-    rows = []
+    rows: list[tuple[str | float | None, ...]] = []
     for family, panel in families.items():
         names, divergence = list(panel.priors), panel.divergence_from(optimal)
         for size in (*(2**power for power in range((len(names) - 1).bit_length())), len(names)):

@@ -38,7 +38,7 @@ def maps(table: pd.DataFrame) -> Figure:
     ends = table["tau"].agg(["min", "max"]).to_numpy()
 
     def area(tau: pd.Series | float) -> np.ndarray:
-        return np.interp(tau, ends, [14, 130])
+        return np.asarray(np.interp(tau, ends, [14, 130]))
 
     for ax, (title, points) in zip(axes, each, strict=True):
         faces, edges = zip(*(DISCS.get(kind, ("none", "none")) for kind in points["kind"]), strict=True)
@@ -53,7 +53,7 @@ def maps(table: pd.DataFrame) -> Figure:
     key = [_symbol(kind, "o", 6, *colours) for kind, colours in kinds.items()]
     key += [_symbol("uniform K", "+", 8, "black", "black")]
     key += [_symbol(f"τ = {tau:.3f}", "o", float(area(tau)) ** 0.5, "black", "black") for tau in ends]
-    across = len(key) if len(each) > 1 else 3
+    across = plots.columns(len(key)) if len(each) > 1 else 3
     figure.legend(handles=key, loc="outside lower center", ncols=across, handletextpad=0.1, columnspacing=0.8)
     figure.suptitle(table["title"].iloc[0], fontsize=8.5)
     for ax, (_, points) in zip(axes, each, strict=True):
@@ -98,7 +98,7 @@ def averaging(table: pd.DataFrame) -> Figure:
 def densities(table: pd.DataFrame) -> Figure:
     """Rows of (panel, word, x, y, excess): each prior's best-known words, the best known first."""
     each = table.groupby("panel", sort=False)
-    across = 5 if len(each) % 5 == 0 else min(len(each), 4)
+    across = plots.columns(5 if len(each) % 5 == 0 else min(len(each), 4))
     rows = -(-len(each) // across)
     figure = plots.canvas(PAGE, 0.9 + rows * 1.35)
     grid = [np.linspace(table[name].min() - 0.5, table[name].max() + 0.5, 60) for name in "xy"]
