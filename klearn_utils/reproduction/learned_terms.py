@@ -67,4 +67,4 @@ def ablation(
         name: pd.Series({row: tau(name, each) for row, each in dropped.items()}) - tau(name, [])
         for name in corpora
     }
-    return pd.DataFrame(changes).rename_axis("without")
+    return pd.DataFrame(changes).round(6).rename_axis("without")
