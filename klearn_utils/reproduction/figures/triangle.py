@@ -22,7 +22,8 @@ def fig2(table: pd.DataFrame) -> Figure:
         ax.plot(*ends, color="#bbbbbb", linewidth=0.6, zorder=0)
         for kind, (marker, colour, size) in LOOKS.items():
             ax.scatter(*kinds[kind][["x", "y"]].T.to_numpy(), size, colour, marker=marker, label=kind)
-        ax.set(title=title, xlabel=f"stress {points['stress'].iloc[0]:.2f}", xmargin=0.08, ymargin=0.08)
+        ax.set_title(f"K from {title}".replace("|", "\u2009|\u2009"))
+        ax.set(xlabel=f"stress {points['stress'].iloc[0]:.2f}", xmargin=0.08, ymargin=0.08)
         ax.set_aspect("equal", adjustable="datalim")
         plots.framed(ax)
     figure.suptitle(f"{table['topic'].max() + 1} topics of {table['corpus'].iloc[0]}", fontsize="medium")
