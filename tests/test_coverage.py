@@ -6,7 +6,6 @@ import pytest
 
 from klearn_utils import (
     Corpus,
-    Summary,
     Topic,
     count,
     explain,

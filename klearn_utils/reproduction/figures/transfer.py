@@ -50,7 +50,10 @@ def transfer(table: pd.DataFrame) -> Figure:
     axes[0].set_ylim(len(corpora) - 0.5, -0.5)
     figure.supxlabel("mean per-topic Kendall's τ with human scores")
     key = figure.legend(
-        *axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4, handletextpad=0.3
+        *axes[0].get_legend_handles_labels(),
+        loc="outside upper center",
+        ncols=plots.columns(4),
+        handletextpad=0.3,
     )
     for handle in key.get_lines():
         handle.set_markersize(min(handle.get_markersize() * 1.3, 9))
