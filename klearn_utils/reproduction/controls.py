@@ -130,7 +130,7 @@ def vary(
 
 
 def from_random_references(parts: Sequence[Counts], folds: int, seed: int) -> np.ndarray:
-    """MS|D's held-out taus, topic by topic, when random extracts stand in for the references that it learns from."""
+    """MS|D's held-out taus when it learns from random extracts in place of references."""
     found = []
     for part in parts:
         training, tests = zip(*topic_folds(part.corpus, folds, seed), strict=True)
