@@ -22,7 +22,12 @@ from klearn_utils.model.scoring import theta
 from klearn_utils.text.counts import Counts, count, distributions
 from klearn_utils.text.units import by_unit
 
-LABELS = {"true": "the planted K", "ideal": "the ideal learner", "ms_d_ratio": "MS|D as a ratio", "pm_tempered": "PM, tempered"}
+LABELS = {
+    "true": "the planted K",
+    "ideal": "the ideal learner",
+    "ms_d_ratio": "MS|D as a ratio",
+    "pm_tempered": "PM, tempered",
+}
 
 
 def plant(counts: Counts, strength: float, seed: int = 0) -> tuple[Counts, Prior]:
@@ -110,7 +115,10 @@ def needs(gains: pd.DataFrame) -> pd.DataFrame:
     for method, own in gains.groupby("method", sort=False):
         fullest, sized = own[own["topics"] == most], own[own["strength"] == strength]
         table[LABELS.get(method, label(method))] = {
-            **{f"gain at strength {each:g}": fullest.set_index("strength")["gain"][each] for each in (0, strength)},
+            **{
+                f"gain at strength {each:g}": fullest.set_index("strength")["gain"][each]
+                for each in (0, strength)
+            },
             f"strength needed, with {most} topics": least(fullest, "strength"),
             f"topics needed, at strength {strength:g}": least(sized, "topics"),
         }

@@ -53,7 +53,9 @@ def fit(
     out: Annotated[Path, Option(help="Where to write the prior, as JSON; with --by, a folder.")],
     method: Annotated[
         str | None,
-        Option(help="idf, coverage, ms_u, ms_d, pm, hreg, hpl, hpl_plus or hpl_embed. Default: ms_d; with --by, hpl."),
+        Option(
+            help="idf, coverage, ms_u, ms_d, pm, hreg, hpl, hpl_plus or hpl_embed. Default: ms_d; with --by, hpl."
+        ),
     ] = None,
     by: Annotated[FitBy | None, Option(help="Fit one prior each, and test whether they differ.")] = None,
     seed: Seed = 0,

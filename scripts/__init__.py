@@ -1,0 +1,1 @@
+"""Maintenance: the shipped priors, and the committed results."""
