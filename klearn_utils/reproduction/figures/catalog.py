@@ -76,6 +76,7 @@ def _check_looks(width: float | None, font: str | None) -> None:
         raise KLearnError(f"No font {font!r} is installed. Choose from {some(installed, 30)}.") from None
 
 
+@_any_script()
 def redraw(
     run: Path,
     out: Path,
@@ -101,10 +102,10 @@ def redraw(
         except (LookupError, AttributeError, ValueError, TypeError):  # a missing column shows as any of these
             lacking.append(name)
             continue
-        written.append(out / f"{name}.{format}")
-        write(figure, written[-1])
         if (needed := figure.get_tightbbox().width) > figure.get_figwidth() + 0.05:
             warn(f"{name} is cut off at this width. Give it {needed + 0.1:.1f} inches or more.")
+        written.append(out / f"{name}.{format}")
+        write(figure, written[-1])
         plt.close(figure)
     if lacking:
         raise KLearnError(
