@@ -13,6 +13,7 @@ from klearn_utils.reproduction.recall import recalled
 from klearn_utils.text.counts import Counts
 
 ENDS = ("known", "unknown")
+Null = Callable[[Counts, int], Counts]
 
 
 @dataclass(frozen=True)
@@ -52,17 +53,23 @@ class Reading:
         return pd.DataFrame(columns)
 
 
+def _unchanged(counts: Counts, seed: int) -> Counts:
+    return counts
+
+
 def _on_random_halves(
-    counts: Counts, method: str, draws: int, seed: int, settings: dict[str, Any]
+    counts: Counts, emptied: Null, method: str, draws: int, seed: int, settings: dict[str, Any]
 ) -> pd.DataFrame:
-    random = np.random.default_rng(seed)
-    ranked = counts.rows.groupby("topic")["human"].transform("nunique") > 1
-    topics = np.unique(counts.topic[ranked if method == "hpl" else counts.rows["is_reference"]])
-    halves = [half for _ in range(-(-draws // 2)) for half in np.array_split(random.permutation(topics), 2)]
-    priors = (fit(counts.select(half), method, seed=seed, **settings) for half in halves)
-    return pd.DataFrame(
-        np.log([prior.probabilities(counts.vocabulary) for prior in priors]), columns=counts.vocabulary
-    )
+    random, rows = np.random.default_rng(seed), []
+    for split in range(-(-draws // 2)):
+        data = emptied(counts, seed + split)  # afresh, or the null would show the luck of one draw alone
+        ranked = data.rows.groupby("topic")["human"].transform("nunique") > 1
+        topics = np.unique(data.topic[ranked if method == "hpl" else data.rows["is_reference"]])
+        for half in np.array_split(random.permutation(topics), 2):
+            rows.append(
+                fit(data.select(half), method, seed=seed, **settings).probabilities(counts.vocabulary)
+            )
+    return pd.DataFrame(np.log(rows), columns=counts.vocabulary)
 
 
 def read(
@@ -72,15 +79,16 @@ def read(
     shown: int,
     draws: int,
     seed: int,
+    emptied: Null = _unchanged,
 ) -> Reading:
     """Fit as `like` was fitted, and take `shown` rows from each end of `listing`, which ranks the units to consider.
 
     A unit is near an end if it is in the outer twentieth, or among the outer `shown`. Its stability is the
-    share of splits in which both halves put it there.
+    share of splits in which both halves put it there. With `emptied`, all of this is done on that null.
     """
     settings = {"penalty": like.settings["penalty"]} if like.method == "hpl" else {}
-    prior = recalled(fit)(counts, like.method, seed=seed, **settings)
-    refits = recalled(_on_random_halves)(counts, like.method, draws, seed, settings)
+    prior = recalled(fit)(emptied(counts, seed), like.method, seed=seed, **settings)
+    refits = recalled(_on_random_halves)(counts, emptied, like.method, draws, seed, settings)
     ranked = listing(counts, prior)
     shown = min(shown, len(ranked) // 2)
     ends, returns = {}, {}

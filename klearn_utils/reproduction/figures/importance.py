@@ -11,13 +11,13 @@ from klearn_utils.reproduction.figures.plots import PAGE
 @draws("importance_references")
 def importance_references(words: pd.DataFrame) -> Figure:
     """Columns word, D/K, references and corpus."""
-    figure = plots.canvas(PAGE, 2.4)
+    figure = plots.canvas(PAGE, 2.6)
     ax = figure.subplots()
     ax.bar(words["word"], words["D/K"], color="#9ecae1", label="D/K, with a uniform K")
     ax.plot(words["word"], words["references"], "ko", label="mean of the references", clip_on=False)
     ax.set(ylabel="share", xmargin=0.01, title=f"The top words of one topic of {words['corpus'].iloc[0]}")
     ax.tick_params(axis="x", rotation=90)
-    ax.legend(loc="upper right")
+    figure.legend(loc="outside lower center", ncols=plots.columns(2))
     return figure
 
 

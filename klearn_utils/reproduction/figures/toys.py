@@ -17,7 +17,7 @@ def fig1(shares: pd.DataFrame) -> Figure:
     figure = plots.canvas(COLUMN, 0.3 * (2 * box + 1))
     ax = figure.subplots()
     lengths = 2.7 * shares[["K", "D", "S"]] / shares[["K", "D", "S"]].max(axis=None)
-    for name, (left, top) in {"K": (3.9, 2 * box + 0.6), "D": (1.9, box), "S": (6.8, box)}.items():
+    for name, (left, top) in {"K": (3.9, 2 * box + 0.6), "D": (2.1, box), "S": (6.8, box)}.items():
         rows = top - 1.2 - 0.6 * np.arange(len(shares))
         ax.barh(rows, lengths[name], 0.45, left=left, color=["black", BLUE, ORANGE, GREEN, PINK, RED])
         ax.text(left, top - 0.75, name, fontsize=10, fontstyle="italic")

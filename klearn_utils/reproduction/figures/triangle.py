@@ -27,5 +27,5 @@ def fig2(table: pd.DataFrame) -> Figure:
         ax.set_aspect("equal", adjustable="datalim")
         plots.framed(ax)
     figure.suptitle(f"{table['topic'].max() + 1} topics of {table['corpus'].iloc[0]}", fontsize="medium")
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=plots.columns(3))
     return figure
