@@ -14,8 +14,12 @@ WIDE = 30  # weights that span more than this factor are drawn as logarithms
 @draws("fig8", "fig8_released")
 def fig8(table: pd.DataFrame) -> Figure:
     """Columns word, K and IDF, commonest word first; the first row's `corpus` names the prior."""
-    figure = plots.canvas(PAGE, 3.2)
-    axes = figure.subplot_mosaic("as;bs;cs", width_ratios=[1.2, 1])
+    if plots.columns(2) == 2:
+        figure = plots.canvas(PAGE, 3.2)
+        axes = figure.subplot_mosaic("as;bs;cs", width_ratios=[1.2, 1])
+    else:
+        figure = plots.canvas(PAGE, 5.8)
+        axes = figure.subplot_mosaic("a;b;c;s", height_ratios=[1, 1, 1, 3])
     # In multiples of the median, since one word can hold most of K and leave the others too small to read.
     values = table[["K", "IDF"]] / table[["K", "IDF"]].median()
     scale = "multiples of the median weight"

@@ -21,7 +21,7 @@ def fig2(table: pd.DataFrame) -> Figure:
         ends = [joined[[axis, f"{axis}_of_document"]].T for axis in "xy"]
         ax.plot(*ends, color="#bbbbbb", linewidth=0.6, zorder=0)
         for kind, (marker, colour, size) in LOOKS.items():
-            ax.scatter(*kinds[kind][["x", "y"]].T.to_numpy(), size, colour, marker=marker, label=kind)
+            ax.scatter(kinds[kind]["x"], kinds[kind]["y"], size, colour, marker=marker, label=kind)
         ax.set_title(f"K from {title}".replace("|", "\u2009|\u2009"))
         ax.set(xlabel=f"stress {points['stress'].iloc[0]:.2f}", xmargin=0.08, ymargin=0.08)
         ax.set_aspect("equal", adjustable="datalim")
