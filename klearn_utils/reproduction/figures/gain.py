@@ -1,5 +1,7 @@
 """Where the gain comes from: the walk between conventions, our choices, and the planted K."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -9,7 +11,7 @@ from klearn_utils.reproduction.figures import plots
 from klearn_utils.reproduction.figures.catalog import draws
 from klearn_utils.reproduction.figures.plots import BLUE, GREEN, GREY, PINK, RED
 
-LOOKS: dict[str, dict[str, str]] = {
+LOOKS: dict[str, dict[str, Any]] = {
     "true": {"label": "the planted K itself", "color": "black", "marker": "*"},
     "ideal": {"label": "ideal learner of ratings", "color": GREY, "marker": "+", "linestyle": ":"},
     "ms_d_ratio": {
