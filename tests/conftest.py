@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -91,6 +92,7 @@ def browser(tmp_path):
 
 
 def pytest_configure(config):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with Ctrl-C ignored
     if (mirror := os.environ.get("KLEARN_MIRROR")) and Path(mirror).is_dir():
         os.environ["KLEARN_MIRROR"] = str(Path(mirror).resolve())  # commands run from scratch folders
     config.addinivalue_line("filterwarnings", "ignore::klearn_utils.errors.KLearnWarning")
