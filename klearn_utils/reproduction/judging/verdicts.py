@@ -83,6 +83,13 @@ def judge(evidence: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def without_verdicts(verdicts: pd.DataFrame) -> pd.DataFrame:
+    """The claims that were measured, with the measurements alone."""
+    measured = verdicts[verdicts["ours"] != ""]
+    nulls = measured["null"].str.replace(r", which \w+ the check$", "", regex=True)
+    return measured.assign(verdict="not judged", null=nulls, disagree="", beside="")
+
+
 def tally(verdicts: pd.DataFrame) -> str:
     counted = verdicts["verdict"].value_counts()
     return (
