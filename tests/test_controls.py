@@ -51,7 +51,7 @@ def test_tac_loads_as_described(downloads, year, systems, words, assessors, js):
 def test_the_released_ms_d_is_no_k_on_tac_until_its_gamma_is_defined(downloads):
     steps = dict(list(conventions.walk().items())[:2])
     taus = conventions.by_topic([count("tac2009_rebuilt")], steps, ["no_k", "ms_d"], 4, 0)["tau"]
-    assert [taus.loc[step, "ms_d"].equals(taus.loc[step, "no_k"]) for step in steps] == [True, False]
+    assert [taus["ms_d"][step].equals(taus["no_k"][step]) for step in steps] == [True, False]
 
 
 def test_the_walk_ends_at_our_own_scores(town):

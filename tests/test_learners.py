@@ -183,7 +183,8 @@ def test_a_shipped_prior_is_what_its_recipe_builds(downloads, town, name):
     from scripts.build_priors import RECIPES, build
 
     shipped, rebuilt = load_prior(name), build(RECIPES[name])
-    assert shipped.training == rebuilt.training
+    ours, theirs = ([each["sha256"] for each in prior.training["sources"]] for prior in (shipped, rebuilt))
+    assert ours == theirs
     # The files stay as released, while the tokeniser has since been corrected.
     assert score(town, shipped)["theta"].corr(score(town, rebuilt)["theta"]) > 0.99
 

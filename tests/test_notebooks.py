@@ -56,7 +56,8 @@ def test_every_notebook_runs_on_a_users_file_with_an_awkward_name(klearn, offlin
     shutil.copy(TOWN, tmp_path / f"{name}.csv")
     quick = ["-p", "n_runs", 2, "-p", "n_seeds", 1, "-p", "n_resamples", 4, "-p", "seed", 7]
     printed = klearn("reproduce", "--corpus", f"{name}.csv", "--out", "run", *quick).stdout
-    assert list(statuses(tmp_path / "run").values()) == ["ok"] * len(PATHS)
+    assert list(statuses(tmp_path / "run").values()) == ["ok"] * (len(PATHS) - 1) + ["skipped"]
+    assert set(pd.read_csv(tmp_path / "run/figures/claims.csv")["verdict"]) == {"not judged"}
     assert "MS|D" in printed
     table = pd.read_csv(tmp_path / "run/figures/table1.csv")
     assert set(table["corpus"]) == {name}
@@ -65,7 +66,7 @@ def test_every_notebook_runs_on_a_users_file_with_an_awkward_name(klearn, offlin
     assert "50%_legal&amp;news $x+&lt;b&gt;$" in dom
     assert "+<b>$" not in dom
     assert re.findall("<h[23].*?>(.*?)<", dom)[:2] == ["Your results", "Table 1"]
-    assert dom.count("<details") == len(PATHS)
+    assert dom.count("<details") == len(PATHS) - 1
     assert "rebuilt sources" not in re.sub(r'<div class="highlight".*?</div>', "", dom, flags=re.DOTALL)
     assert not re.search(r'src="(?!data:)', dom)
 

@@ -71,8 +71,8 @@ def test_every_notebook_runs_on_the_tac_suite(folder, klearn, offline, tmp_path)
     quick = ["-p", "n_runs", 2, "-p", "n_seeds", 1, "-p", "n_resamples", 4, "-p", "n_draws", 2]
     result = klearn("reproduce", "--suite", "tac", "--out", "run", *quick, KLEARN_TAC_DIR=str(folder))
     figures = tmp_path / "run" / "figures"
-    assert result.stderr.count(": ok") == 12
+    assert result.stderr.count(": ok") == 13
     assert "differs from the published data" in result.stderr
-    assert set(pd.read_csv(figures / "table1.csv")["corpus"]) == {"tac2008", "tac2009"}
+    assert set(pd.read_csv(figures / "table1.csv")["corpus"]) == {"tac2008", "tac2009", "tac2008+tac2009"}
     assert pd.read_csv(figures / "importance_table.csv")["update"].count() == 11
     assert "needs TAC" not in set(pd.read_csv(figures / "claims.csv")["verdict"])
