@@ -5,9 +5,12 @@ from typing import Any, TypeVar
 
 from klearn_utils._support.storage import remembered
 from klearn_utils.data.catalog import BUILT_IN
+from klearn_utils.text.spelling import fold
 
 T = TypeVar("T")
 
+STATISTIC = "mean per-topic Kendall tau-b"
+_fold = fold
 SCORING = ("alpha", "beta", "delta")
 GENRE_OF = {name: record.genre for name, record in BUILT_IN.items()}
 GENRES = {

@@ -9,6 +9,7 @@ from scipy.stats import norm
 from klearn_utils.evaluation.statistics import Estimate
 from klearn_utils.methods.registry import label
 from klearn_utils.reproduction import paper
+from klearn_utils.reproduction.judging import verdicts
 
 VERDICTS = ("holds", "holds in part", "inconclusive", "does not hold", "needs TAC")
 MARGIN = 0.02  # a difference in tau smaller than this counts as none
@@ -136,7 +137,9 @@ def _in_words(low: float, high: float) -> str:
 
 
 def judge(evidence: pd.DataFrame, has_tac: bool = False) -> pd.DataFrame:
-    """A row for each claim, from rows of (test, corpus, estimate, low, high)."""
+    """A row for each claim, from rows of (test, corpus, estimate, low, high). Today's evidence gets today's rule."""
+    if "id" in evidence:
+        return verdicts.judge(evidence)
     evidence = evidence.reindex(columns=["test", "corpus", *Estimate._fields]).dropna()
     rows = []
     for source, claims in CLAIMS.items():

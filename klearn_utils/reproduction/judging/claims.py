@@ -79,7 +79,7 @@ _KLEARN = {
     "hpl_fits": _compared("HPL can fit its training data far better than new topics", "optimal", "hpl"),
     "k_beats_no_k": replace(
         _ours("MS|D's K agrees with people better than no K at all",
-        "τ of MS|D, less that with β = 0"), rows=("ms_d", "no_k")),
+        "τ of MS|D, less that with no K"), rows=("ms_d", "no_k")),
     "table1_values": Claim(
         "Table 1's values come out under the released conventions, to 0.01", "Table 1",
         "the largest gap in τ, over JS, KL and MS|D", (-inf, 0.01), needs_tac=True),
