@@ -81,6 +81,14 @@ def test_what_cannot_pass_or_was_not_measured_is_not_tallied(judged):
     assert tally(verdicts) == "1 “reversed”"
 
 
+def test_a_variant_never_decides(tmp_path):
+    Evidence(Artifacts(tmp_path), "a").record("news_central", "variant", around(1, 2), decides=False)
+    assert judge(gathered(tmp_path)).set_index("id").loc["news_central", "verdict"] == "not measured"
+    Evidence(Artifacts(tmp_path), "b").record("news_central", "near", around(-2, -1))
+    row = judge(gathered(tmp_path)).set_index("id").loc["news_central"]
+    assert list(row[["verdict", "disagree"]]) == ["reversed", "variant: holds"]
+
+
 def test_evidence_must_name_a_claim(judged):
     with pytest.raises(KeyError, match="No claim"):
         judged(("hpl beats uniform", "toy", around(0, 1)))

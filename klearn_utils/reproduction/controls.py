@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,17 @@ from klearn_utils.evaluation.cross_validation import cross_validate, prior_taus,
 from klearn_utils.evaluation.results import Evaluation
 from klearn_utils.evaluation.statistics import mean_interval
 from klearn_utils.learners.closed_form import ms_d
+from klearn_utils.methods.baselines import js
 from klearn_utils.methods.registry import METHODS, label
 from klearn_utils.model.prior import Prior, average
 from klearn_utils.model.scoring import rank_empty_last, theta
 from klearn_utils.reproduction import released
-from klearn_utils.reproduction.conventions import as_released
+from klearn_utils.reproduction.conventions import (
+    Conventions,
+    as_released,
+    evaluate_released,
+    skipping_closeness,
+)
 from klearn_utils.reproduction.nulls import random_references
 from klearn_utils.text.counts import Counts, Matrix, count
 from klearn_utils.text.splitting import split_sentences
@@ -84,6 +91,22 @@ def without_own_sentences(result: Evaluation, tests: Sequence[np.ndarray]) -> pd
         else:
             scores[name] = rank_empty_last(apart, METHODS[name].function(apart))
     return pd.DataFrame({name: topic_taus(counts, values) for name, values in scores.items()})
+
+
+def skipping_without_own_sentences(
+    parts: Sequence[Counts], conventions: Conventions, folds: int, seed: int
+) -> pd.DataFrame:
+    """The same under conventions that skip a word which the source lacks. K's term does not depend on the source."""
+    found = []
+    for part in parts:
+        result = evaluate_released(
+            part.corpus, conventions, ["uniform", "no_k", "ms_d"], folds=folds, seed=seed
+        )
+        counts, apart = result.counts, _each_with_its_own_source(result.counts)
+        scores = result.scores.add(skipping_closeness(apart) - skipping_closeness(counts), axis=0)
+        scores["js"] = rank_empty_last(apart, js(apart))
+        found.append(scores.apply(partial(topic_taus, counts)))
+    return pd.concat(found)
 
 
 def taus(counts: Counts, methods: Sequence[str], **options: Any) -> pd.DataFrame:

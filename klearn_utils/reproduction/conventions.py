@@ -26,7 +26,7 @@ from klearn_utils.text.counts import Counts, count, distributions, lookup, sum_e
 from klearn_utils.text.units import Encoded, Words, language_of
 
 METHODS = ("js", "kl", "no_k", "uniform", "ms_u", "ms_d")
-PAPERS_TEXT = "γ keeps K positive: the paper's text"
+PAPERS_TEXT = "the paper's text, γ corrected"
 
 
 class _Fragments(Words):
@@ -95,6 +95,10 @@ def skipping_kl(counts: Counts, other: np.ndarray, *, reverse: bool = False) -> 
     )
 
 
+def skipping_closeness(counts: Counts) -> np.ndarray:
+    return -skipping_kl(counts, lookup(distributions(counts.sources), counts.texts, counts.topic))
+
+
 def smallest_gamma_k(d: np.ndarray, s: np.ndarray) -> np.ndarray:
     """MS|D with gamma = min S/D. One word in neither D nor S makes every weight NaN."""
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -144,7 +148,7 @@ def evaluate_released(
         splits = [(np.setdiff1d(everything, test), test) for test in np.array_split(everything, folds)]
 
     d = lookup(distributions(counts.sources), counts.texts, counts.topic)
-    closeness = -skipping_kl(counts, d) if conventions.skip_words_not_in_source else baselines.kl(counts)
+    closeness = skipping_closeness(counts) if conventions.skip_words_not_in_source else baselines.kl(counts)
     scores = {
         "js": baselines.js(counts),
         "kl": -skipping_kl(counts, d, reverse=True) if conventions.reversed_kl_baseline else closeness,

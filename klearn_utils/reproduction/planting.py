@@ -23,7 +23,6 @@ from klearn_utils.text.counts import Counts, count, distributions
 from klearn_utils.text.units import by_unit
 
 LABELS = {
-    "true": "the planted K",
     "ideal": "the ideal learner",
     "ms_d_ratio": "MS|D as a ratio",
     "pm_tempered": "PM, tempered",
@@ -109,10 +108,16 @@ def needs(gains: pd.DataFrame) -> pd.DataFrame:
     def least(rows: pd.DataFrame, column: str) -> str:
         ordered = rows.sort_values(column, ascending=False)
         found = ordered[column][(ordered["gain_low"] > 0).cummin()]
-        return f"{found.min():g}" if len(found) else f"over {ordered[column].max():g}"
+        if found.empty:
+            return f"over {ordered[column].max():g}"
+        return (
+            f"{found.min():g} or less"
+            if found.min() == ordered[column][ordered[column] > 0].min()
+            else f"{found.min():g}"
+        )
 
     table = {}
-    for method, own in gains.groupby("method", sort=False):
+    for method, own in gains[gains["method"] != "true"].groupby("method", sort=False):
         fullest, sized = own[own["topics"] == most], own[own["strength"] == strength]
         table[LABELS.get(method, label(method))] = {
             **{

@@ -57,6 +57,10 @@ def table1_intervals(table: pd.DataFrame) -> Figure:
         ax.set_title(textwrap.fill(str(corpus), 44 if across == 2 else 22))
     figure.supxlabel(_statistic(table) + "; each panel has its own scale" * (len(corpora) > 1))
     figure.legend(
-        handles=key, loc="outside upper center", ncols=plots.columns(keys_across), handletextpad=0.2, columnspacing=1
+        handles=key,
+        loc="outside upper center",
+        ncols=plots.columns(keys_across),
+        handletextpad=0.2,
+        columnspacing=1,
     )
     return figure

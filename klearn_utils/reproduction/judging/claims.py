@@ -66,7 +66,9 @@ _KLEARN = {
     "hpl_beats_uniform": _central(_compared("HPL's K agrees with people better than a uniform K", "hpl", "uniform")),
     "ms_d_beats_baselines": _central(_compared("MS|D beats every baseline", "ms_d", "best")),
     "hpl_beats_baselines": _compared("HPL beats every baseline", "hpl", "best"),
-    "ms_u_beats_baselines": _compared("MS|U, which ignores the documents, beats every baseline", "ms_u", "best"),
+    "ms_u_beats_baselines": replace(
+        _compared("MS|U, which ignores the documents, beats every baseline", "ms_u", "best"),
+        untestable="By Eq. 4 its K is all but uniform, and a uniform K is one of the baselines."),
     "pm_beats_baselines": _compared("PM beats every baseline", "pm", "best"),
     "pm_no_better": _compared("PM is no better than MS|D", "pm", "ms_d", (-inf, MARGIN)),
     "ms_d_equals_hpl": _compared("MS|D and HPL are about equal", "ms_d", "hpl", (-MARGIN, MARGIN)),

@@ -17,7 +17,6 @@ from klearn_utils.reproduction.judging.evidence import Evidence
 from klearn_utils.reproduction.notebook import Study
 from klearn_utils.reproduction.nulls import shuffled_k, shuffled_ratings
 from klearn_utils.reproduction.recall import recalled
-from klearn_utils.reproduction.suites import title
 
 
 def record_table_1(
@@ -31,7 +30,10 @@ def record_table_1(
     """The suite's main corpus decides, and is the one to get nulls."""
     main = study.suite.main
     deciding, tests = results[main], study.test_topics(main, folds, seed)
-    counts, as_released = deciding.counts, f"{title(main)}, released conventions"
+    counts, as_released = (
+        deciding.counts,
+        "the released conventions (three baselines; MS|D's K may be undefined)",
+    )
 
     @cache
     def shuffled(method: str) -> np.ndarray:

@@ -22,16 +22,22 @@ class Evidence:
     _rows: dict[tuple[str, str], dict[str, Any]] = field(default_factory=dict)
 
     def record(
-        self, claim: str, corpus: str, estimate: Estimate, null: Mapping[str, Estimate] | None = None
+        self,
+        claim: str,
+        corpus: str,
+        estimate: Estimate,
+        null: Mapping[str, Estimate] | None = None,
+        *,
+        decides: bool = True,
     ) -> Estimate:
-        """The first corpus recorded for a claim decides it, so give the nearest first.
+        """The first corpus recorded for a claim decides it, so give the nearest first. A variant never `decides`.
 
         `null` names a case with nothing real to find, as in {"a shuffled K": ...}, and gives the same measurement there.
         """
         if claim not in CLAIMS:
             raise KeyError(f"No claim has the id {claim!r}.")
         [(control, result)] = (null or {"": Estimate(*[float("nan")] * 3)}).items()
-        row = {"id": claim, "corpus": corpus, **estimate._asdict(), "null": control}
+        row = {"id": claim, "corpus": corpus, **estimate._asdict(), "decides": decides, "null": control}
         self._rows[claim, corpus] = row | {f"null_{end}": value for end, value in result._asdict().items()}
         self.artifacts.save(f"evidence_{self.name}", pd.DataFrame(self._rows.values()))
         return estimate

@@ -50,7 +50,7 @@ def _judged(claim: Claim, rows: pd.DataFrame) -> dict[str, str]:
     if pd.notna(first["null_estimate"]):
         on_null = Estimate(*first[[f"null_{end}" for end in Estimate._fields]])
         passes = _SIDE[weigh(claim, on_null)] > 0
-        null = f"{first['null']}: {on_null}, which {'passes' if passes else 'fails'} the check"
+        null = f"{first['null']}: {on_null}, where the claim {'also holds' if passes else 'does not hold'}"
         if passes and _SIDE[verdict] > 0:
             verdict = "true of any K" if "K" in first["null"] else "true of its null"
     elif _SIDE[verdict] > 0:
@@ -70,7 +70,14 @@ def _judged(claim: Claim, rows: pd.DataFrame) -> dict[str, str]:
 
 def judge(evidence: pd.DataFrame) -> pd.DataFrame:
     """A row for each claim, from the rows that `Evidence` saves."""
-    measured = dict(list(evidence.dropna(subset="estimate").groupby("id"))) if len(evidence) else {}
+    ordered = (
+        evidence.dropna(subset="estimate").sort_values("decides", ascending=False, kind="stable")
+        if len(evidence)
+        else None
+    )
+    measured = (
+        {} if ordered is None else {key: own for key, own in ordered.groupby("id") if own["decides"].any()}
+    )
     rows = []
     for key, claim in CLAIMS.items():
         row = {"id": key, "kind": claim.kind, "claim": claim.text}
@@ -86,7 +93,7 @@ def judge(evidence: pd.DataFrame) -> pd.DataFrame:
 def without_verdicts(verdicts: pd.DataFrame) -> pd.DataFrame:
     """The claims that were measured, with the measurements alone."""
     measured = verdicts[verdicts["ours"] != ""]
-    nulls = measured["null"].str.replace(r", which \w+ the check$", "", regex=True)
+    nulls = measured["null"].str.replace(r", where the claim .*", "", regex=True)
     return measured.assign(verdict="not judged", null=nulls, disagree="", beside="")
 
 
