@@ -234,6 +234,7 @@ def test_latex_tables_compile_whatever_their_text(tmp_path):
     hostile = pd.DataFrame({"τ #1": ["50%_legal&news $x", "[x] \\bye ~^{", "* <a|b>"]})
     tables = [
         to_latex(hostile, "a\n\\bye", ["100% of $x_1\n\n\\bye"]),
+        to_latex(pd.DataFrame({"ΔBLEU ↑": [*map(chr, range(ord("α"), ord("ω") + 1)), "±×≥≤ΓΘΛΞΠΣΦΨΩ↓"]}), ""),
         cross_validate(TOWN, "length,ms_d,rouge1", metrics_file=METRICS, coefficient="spearman").latex(),
         *(path.read_text() for path in (PROJECT / "figures").glob("*.tex")),
     ]

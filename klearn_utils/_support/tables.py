@@ -8,12 +8,18 @@ from typing import Any
 import pandas as pd
 
 NOTE_WIDTH = 60  # characters that fit one column of a paper
+_MATH = (  # symbols that pdflatex knows only by name
+    "αalpha βbeta γgamma δdelta εvarepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu νnu ξxi πpi ρrho "
+    "ςvarsigma σsigma τtau υupsilon φphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma "
+    "ΦPhi ΨPsi ΩOmega ±pm ×times ≥geq ≤leq ≈approx ↑uparrow ↓downarrow"
+)
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " "}
     | {"[": "{[}", "*": "{*}"}  # either would be read as an argument of the \\ before it
-    | {"τ": r"$\tau$", "θ": r"$\theta$", "ρ": r"$\rho$", "−": "$-$", "≈": r"$\approx$", "†": r"\dag{}"}
+    | {entry[0]: f"$\\{entry[1:]}$" for entry in _MATH.split()}
+    | {"ο": "$o$", "−": "$-$", "†": r"\dag{}"}
 )
 
 
