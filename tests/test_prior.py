@@ -89,6 +89,7 @@ def test_top_words_are_readable_and_respect_the_minimum_count(town):
     assert prior.table(min_count=8)["count"].min() >= 8
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_numpy_settings_are_saved(town, tmp_path):
     fit(town, "pm", seed=np.int64(3), penalty=np.float32(0.5)).save(tmp_path / "k.json")
     assert {"seed": 3, "penalty": 0.5}.items() <= load_prior(tmp_path / "k.json").settings.items()

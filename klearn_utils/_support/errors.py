@@ -30,7 +30,7 @@ def some(names: Iterable[object], most: int = 10) -> str:
 
 
 def require_at_least(name: str, value: float, least: float, *, strictly: bool = False) -> None:
-    if not abs(value) < LARGEST:
+    if not abs(value if isinstance(value, int) else float(value)) < LARGEST:
         raise KLearnError(f"{name} must be a finite number below {LARGEST:g}, not {value}.")
     if value < least or (strictly and value == least):
         raise KLearnError(f"{name} must be {'above' if strictly else 'at least'} {least:g}, not {value:g}.")
