@@ -430,3 +430,12 @@ def test_the_preferences_of_a_topic_share_a_fold(tmp_path):
     corpus = load(tmp_path, "c.csv", "topic,document,chosen,rejected\nt,d,a,b\nt,e,a,b\nu,f,a,b\nu,,b,c\n")
     assert [topic.documents for topic in corpus] == [("d",), ("e",), ("f",), ("f",)]
     assert list(fold_groups(corpus)) == [0, 0, 1, 1]
+
+
+@pytest.mark.parametrize("place", range(3))
+@pytest.mark.parametrize("gap", [{}, {"system": "mute", "score": 1}])
+def test_a_json_row_without_the_key_summary_is_an_empty_summary(tmp_path, place, gap):
+    rows = [{"document": "Rain fell.", "summary": "Rain."}, {"document": "Dams held.", "summary": "Dams."}]
+    rows.insert(place, {"document": "Roads shut.", **gap})
+    corpus = load(tmp_path, "rows.jsonl", "\n".join(map(json.dumps, rows)))
+    assert [each.text for topic in corpus for each in topic.summaries] == [r.get("summary", "") for r in rows]

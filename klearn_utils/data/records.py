@@ -144,8 +144,11 @@ def _gather_rows(table: Table, records: Records, choice: Choice, notes: Notes) -
     # A topic's rows may lie anywhere, so a first pass finds where each one ends.
     last_row: dict[str | bytes, int] = {}
     names: dict[tuple[str, str], None] = {}
+    blanks: dict[str, None] = {}  # JSON writers leave out the key of a gap, where a table has a blank cell
     for number, key, row in _keyed_rows(table, records, choice):
         last_row[key] = number
+        if "summary" in row:
+            blanks["summary"] = None
         names |= {(name, str(row[name])): None for name in ("topic", "system", "annotator") if name in row}
     choice.check(table.name)
     for pair in _lookalikes(names):
@@ -158,7 +161,7 @@ def _gather_rows(table: Table, records: Records, choice: Choice, notes: Notes) -
             drafts[key] = Draft(key if isinstance(key, str) else str(started), number, notes)
         blamed = number
         try:
-            drafts[key].add_row(number, row)
+            drafts[key].add_row(number, row if row.keys() & SIDES else blanks | row)
             while drafts and last_row[oldest := next(iter(drafts))] <= number:
                 blamed = drafts[oldest].first_row
                 yield from drafts.pop(oldest).topics()
