@@ -122,3 +122,13 @@ def test_compare_refuses_other_units_but_uniform_suits_any(town):
     assert compare("uniform", german).divergence == pytest.approx(compare(german).divergence)
     with pytest.raises(KLearnError, match=r"german.*english|english.*german"):
         compare(german, fit(town))
+
+
+def test_annotators_of_one_preference_pair_are_compared():
+    rows = [
+        (f"rivers taxes {number}", name, *(WORDS[1::-1] if name == "bo" and number == 0 else WORDS[:2]))
+        for name in ("ann", "bo")
+        for number in range(4)
+    ]
+    table = pd.DataFrame(rows, columns=["document", "annotator", "chosen", "rejected"])
+    assert fit_annotators(table, shuffles=0, penalty=1.0).agreement.estimate == pytest.approx((3 - 1) / 4)

@@ -13,6 +13,7 @@ from tqdm import tqdm
 
 from klearn_utils._support.errors import KLearnError, require_at_least, some, warn
 from klearn_utils.data.catalog import Source
+from klearn_utils.data.corpus import Corpus, Topic
 from klearn_utils.data.folds import fold_groups
 from klearn_utils.evaluation.comparison import prior_divergences
 from klearn_utils.evaluation.correlation import DECIMALS, correlations
@@ -41,6 +42,18 @@ def agreement(counts: Counts) -> pd.Series:
         first, second = table[pair]
         taus.append((_taus(counts, first, second) + _taus(counts, second, first)) / 2)
     return pd.DataFrame(taus, columns=[topic.id for topic in counts.corpus], dtype=float).mean()
+
+
+def _pairs_joined(preferences: Corpus) -> Corpus:
+    """Each preference is a topic of its own. Here those of one pair share one, with every annotator's choice."""
+    joined: dict[object, Topic] = {}
+    for topic in preferences:
+        pair = sorted(topic.summaries, key=lambda summary: summary.text)
+        key = (topic.documents, *(summary.text for summary in pair))
+        earlier = joined[key].summaries if key in joined else pair
+        both = [replace(a, ratings={**a.ratings, **b.ratings}) for a, b in zip(earlier, pair, strict=True)]
+        joined[key] = replace(topic, summaries=both)
+    return replace(preferences, topics=list(joined.values()))
 
 
 def against_the_rest(counts: Counts) -> pd.Series:
@@ -181,5 +194,6 @@ def fit_annotators(
         _mean_divergence(fitted(shuffle_names(table, counts.topic, random, parts_of(counts))))
         for _ in tqdm(rounds, desc="shuffling names", leave=False, delay=1, disable=None)
     ]
-    agreed = mean_interval(agreement(counts), seed, fold_groups(counts.corpus))
+    shared = count(_pairs_joined(counts.corpus), counts.units) if counts.corpus.is_preferences else counts
+    agreed = mean_interval(agreement(shared), seed, fold_groups(shared.corpus))
     return Annotators(priors, agreed, _mean_divergence(priors), pd.Series(shuffled).dropna().to_numpy())
