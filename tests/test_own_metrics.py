@@ -9,11 +9,23 @@ import pytest
 from conftest import TOWN
 from rouge_score.rouge_scorer import RougeScorer
 
-from klearn_utils import Corpus, KLearnError, Summary, Topic, count, cross_validate, evaluate, load_corpus
+from klearn_utils import (
+    Corpus,
+    KLearnError,
+    Summary,
+    Topic,
+    average,
+    count,
+    cross_validate,
+    evaluate,
+    fit,
+    load_corpus,
+)
 from klearn_utils._support.errors import KLearnWarning
 from klearn_utils._support.storage import EXAMPLES
 from klearn_utils._support.tables import to_csv
 from klearn_utils.data.corpus import pool
+from klearn_utils.extraction.metrics import mover_score
 from klearn_utils.methods.registry import METHODS, Method
 from klearn_utils.reproduction.figures import plots
 from klearn_utils.reproduction.figures.table1 import table1_intervals
@@ -202,3 +214,28 @@ def test_two_evaluations_pool(town):
 def test_a_mistake_gets_a_message_that_names_it(rows, options, message):
     with pytest.raises(KLearnError, match=message):
         evaluate(rows, **options)
+
+
+def test_coverage_is_untrained():
+    assert evaluate(frame(), "coverage", frequencies="corpus")["kind"].tolist() == ["untrained"]
+
+
+def test_a_lone_baseline_has_no_note_on_gains():
+    assert "gain" not in repr(cross_validate(frame(), "length"))
+
+
+def test_a_refusal_names_the_way_round():
+    rows = frame(mine=[1, 2, 3])
+    pairs = rows[["document", "summary"]].rename(columns={"summary": "chosen"}).assign(rejected="dam")
+    for mistake, advice in (
+        (lambda: evaluate(rows, "mine"), "--metrics"),
+        (lambda: evaluate(load_corpus(rows), metrics="mine"), "load_corpus"),
+        (lambda: evaluate(load_corpus(rows), criterion="mine"), "load_corpus"),
+        (lambda: evaluate(rows, metrics_file=rows[["topic", "mine"]]), "has no column 'system'"),
+        (lambda: evaluate(pairs, "length", level="system"), "preferences"),
+        (lambda: fit(pairs), "hpl"),
+        (lambda: average(["news", "general"]), "load_prior"),
+        (lambda: mover_score(["Rain fell."], ["Rain fell."]), "for each topic"),
+    ):
+        with pytest.raises(KLearnError, match=advice):
+            mistake()

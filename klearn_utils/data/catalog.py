@@ -68,11 +68,14 @@ def _open(
         return Path(path.name.removesuffix(".gz")).stem, read_topics(path, columns, encoding, choice)
     if columns or encoding:
         raise KLearnError("columns and encoding describe a file; they do not apply to this corpus.")
+    hint = " To read another column, name it in `load_corpus`." * isinstance(source, Corpus)
     if choice.criterion and (isinstance(source, Corpus) or not isinstance(CORPORA[source], BuiltIn)):
-        raise KLearnError("This corpus has one score a summary, so there is no criterion to choose.")
+        raise KLearnError(f"This corpus has one score a summary, so there is no criterion to choose.{hint}")
     held = source.metrics if choice.metrics and isinstance(source, Corpus) else []
     if absent := [name for name in choice.metrics if name not in held]:
-        raise KLearnError(f"This corpus has no metric {absent[0]!r}. Give its scores in a --metrics-file.")
+        raise KLearnError(
+            f"This corpus has no metric {absent[0]!r}. Give its scores in a --metrics-file.{hint}"
+        )
     if isinstance(source, Corpus):
         return source.name, iter(source)
     return source, iter(CORPORA[source](choice.criterion) if choice.criterion else CORPORA[source]())

@@ -15,7 +15,7 @@ from klearn_utils._support.tables import to_csv
 from klearn_utils.data.catalog import Source, load_corpus
 from klearn_utils.data.choice import Choice, could_hold_scores
 from klearn_utils.data.corpus import Corpus, Summary, Topic
-from klearn_utils.data.headers import TEXTS, Headers, no_column, plain
+from klearn_utils.data.headers import TEXTS, Headers, plain
 from klearn_utils.data.table import Table
 from klearn_utils.data.values import as_cell, as_text, identity, is_number, is_unscored
 
@@ -110,7 +110,7 @@ def _key(*parts: str) -> Key:
 def _metric_rows(file: Table, choice: Choice) -> Iterator[tuple[int, tuple[str, str, str], dict[str, float]]]:
     first, stream = file.start()
     if "system" not in file.headers.rename(first):
-        raise no_column("system", first)
+        raise KLearnError(f"{file.name} has no column 'system'; the headers are {some(first, 40)}.")
     records = list(stream)
     if not choice.metrics:
         choice.metrics = _metric_columns(file, [record for _, record in records if isinstance(record, dict)])

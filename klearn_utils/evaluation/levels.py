@@ -37,7 +37,9 @@ class TopicLevel:
 
 def require_systems(corpus: Corpus) -> None:
     names = {each.system for topic in corpus for each in topic.summaries if each.score is not None}
-    if corpus.is_preferences or "" in names:
+    if corpus.is_preferences:
+        raise KLearnError(f"{corpus.name} holds preferences, which name no systems. Use the topic level.")
+    if "" in names:
         raise KLearnError(f"The system level needs each summary's `system`, and {corpus.name} lacks some.")
     if len(names) < 3:
         raise KLearnError(f"The system level needs 3 systems, and {corpus.name} has {some(sorted(names))}.")

@@ -21,7 +21,7 @@ def notes(table: pd.DataFrame) -> str:
     lines = [f"{_sample(first)} {first['signature']}"]
     if pd.isna(first["best_baseline"]):
         lines.append("There is no gain or p without a baseline: add one to the methods, or all of table1.")
-    else:
+    elif table["gain"].notna().any():
         lines.append(f"gain and p: against the best baseline, {first['best_baseline']}. {first['note']}")
     if "accuracy" in table:
         lines.append("accuracy: pairwise, the share of pairs ordered as people did; a tie counts half.")

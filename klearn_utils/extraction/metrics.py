@@ -7,6 +7,7 @@ from itertools import chain
 
 import numpy as np
 
+from klearn_utils._support.errors import KLearnError
 from klearn_utils._support.storage import remembered
 from klearn_utils.text.encoders import fetched_revision, load_model, token_ids, token_vectors
 from klearn_utils.text.units import Words, bigrams, stop_words
@@ -33,6 +34,8 @@ def mover_score(
     A token's mass is its IDF within this call's summaries, or within its references, so scores from
     different calls do not compare. Where the IDF leaves a text no mass, as when it is alone, its tokens weigh alike.
     """
+    if any(isinstance(texts, str) for texts in (*summaries, *references)):
+        raise KLearnError("MoverScore takes a list of summaries and a list of references for each topic.")
     return _mover_score(
         list(map(list, summaries)), list(map(list, references)), model, fetched_revision(model)
     )

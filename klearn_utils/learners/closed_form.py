@@ -65,7 +65,10 @@ class Totals:
 def require_references(method: str, name: str, topics: int, lacking: Sequence[str]) -> None:
     listed = some(map(repr, lacking))
     if len(lacking) == topics:
-        raise KLearnError(f"{method} learns from references, and {name} has none (topics {listed}).")
+        raise KLearnError(
+            f"{method} learns from references, and {name} has none (topics {listed}). "
+            "From scores or preferences, hpl can learn."
+        )
     if lacking:
         warn(f"{method} leaves out the topics of {name} that have no reference: {listed}.")
 

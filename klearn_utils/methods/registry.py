@@ -49,7 +49,7 @@ class Method:
             return "training fit"
         if self.uses_references:
             return "uses references"
-        return f"learned from {self.learns_from}" if self.learns_from else "untrained"
+        return "untrained" if self.learns_from in (None, "sources") else f"learned from {self.learns_from}"
 
     @property
     def function(self) -> Callable[..., Any]:
@@ -136,7 +136,10 @@ def choose(names: Iterable[str] | str, settings: Mapping[str, Any]) -> dict[str,
     listed = [each for name in listed for each in (TABLE_1 if name == "table1" else [name])]
     if not listed or not set(listed) <= set(METHODS):
         unknown = some(name for name in listed if name not in METHODS) or "was named"
-        raise KLearnError(f"No method {unknown}. Choose from {', '.join(METHODS)}.")
+        raise KLearnError(
+            f"No method {unknown}. Choose from {', '.join(METHODS)}. "
+            "To evaluate other scores, such as those of `klearn score`, use --metrics or --metrics-file."
+        )
     chosen = {name: METHODS[name] for name in listed}
     used = {name for method in chosen.values() if settings for name in method.accepted(settings)}
     if unused := [name for name in settings if name not in used]:

@@ -173,6 +173,9 @@ def common_support(priors: Sequence[Prior], *, shared_only: bool = False) -> pd.
 
 def average(priors: Sequence[Prior]) -> Prior:
     """The arithmetic mean of several priors' K."""
+    priors = list(priors)
+    if not all(isinstance(prior, Prior) for prior in priors):
+        raise KLearnError("average takes a list of priors. Open a name or a file with load_prior.")
     priors = [prior.only_k("average") for prior in priors]
     columns = common_support(priors)
     if columns.empty:

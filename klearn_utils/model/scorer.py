@@ -55,9 +55,7 @@ class Scorer(Prior):
         return replace(self, terms=replace(self.terms, weights=weights))
 
     def only_k(self, user: str) -> Prior:
-        warn(
-            f"{user} uses only the K of this {self.method} scorer, not its terms. Use `score`, or pass its `.prior`."
-        )
+        warn(f"{user} uses only the K of this {self.method} scorer. For all of its terms, use `score`.")
         return self.prior
 
     def record(self) -> dict[str, Any]:

@@ -132,4 +132,4 @@ def warn_of_oddities(
     for reason, names in named.items():
         subject = "A summary" if len(names) == 1 else f"Each of {len(names):,} summaries"
         place = f" in {corpus}" if corpus else ""
-        warn(f"{subject}{place} has {reason}. As topic/system: {some(names, 20)}.")
+        warn(f"{subject}{place} has {reason}. As topic/system: {some(names, 5)}.")
