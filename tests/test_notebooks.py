@@ -109,3 +109,9 @@ def test_glove_vectors_can_replace_the_model(town, tmp_path):
     assert (set(plane["word"]), name) == ({"said", "council", "residents"}, "glove.txt")
     with pytest.raises(KLearnError, match="no vectors"):
         geometry.word_plane(words.tail(3), counts, str(tmp_path / "glove.txt"))
+
+
+def test_a_file_with_several_criteria_lists_them_until_one_is_chosen():
+    path = str(TOWN.with_name("town_criteria.csv"))
+    assert "--criterion: relevance, clarity" in suites.choose_suite("offline", path).missing("scores")
+    assert not suites.choose_suite("offline", path, "rated_on=clarity").missing("scores")

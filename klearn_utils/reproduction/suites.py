@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from klearn_utils._support.errors import KLearnError, UnavailableError
+from klearn_utils._support.errors import KLearnError, UnavailableError, some
 from klearn_utils._support.storage import IN_CHECKOUT, PROJECT
 from klearn_utils.data.catalog import BUILT_IN, Columns, load_corpus, open_corpus
 from klearn_utils.data.corpus import Corpus, Topic, pool
@@ -78,14 +78,17 @@ class Suite:
         choices, what = {
             "scores": (
                 [scored],
-                "whose summaries have differing human scores (--criterion names their column)",
+                "whose summaries have differing human scores",
             ),
             "references": ([referenced], "with references"),
             "scores or references": ([scored, referenced], "with human scores or with references"),
         }[need]
         least = max(folds, 4)
         enough = any(topics and fold_groups(Corpus("", topics)).max() + 1 >= least for topics in choices)
-        return "" if enough else f"it needs {least} topics {what}"
+        hint = (
+            f". Choose their column with --criterion: {some(self.own.criteria)}" if self.own.criteria else ""
+        )
+        return "" if enough else f"it needs {least} topics {what}{hint if 'scores' in need else ''}"
 
     @property
     def files(self) -> list[str]:
@@ -195,14 +198,7 @@ def choose_suite(
         raise KLearnError(f"No suite {name!r}. Choose from auto, {', '.join(SUITES)}.")
     if corpus:
         downloads = name != "offline" and language.lower() == "english" and not _why_no_downloads(RESOURCES)
-        criterion = None
-        if isinstance(
-            columns, str
-        ):  # --criterion travels with them, so that no notebook needs a parameter for it
-            columns, _, criterion = columns.partition("rated_on=")
-        return _own_suite(
-            *open_corpus(corpus, columns or None, encoding, criterion or None, metrics), downloads
-        )
+        return _own_suite(corpus, columns, encoding, metrics, downloads)
     if columns or encoding or metrics:
         raise KLearnError("columns, encoding and metrics describe your own file; name it with --corpus.")
     if name == "offline":
@@ -222,7 +218,12 @@ def choose_suite(
     return SUITES[name]
 
 
-def _own_suite(name: str, topics: Iterable[Topic], downloads: bool) -> Suite:
+def _own_suite(
+    path: str, columns: Columns, encoding: str | None, metrics: Sequence[str], downloads: bool
+) -> Suite:
+    # --criterion travels with the columns, so that no notebook needs a parameter for it.
+    columns, _, criterion = columns.partition("rated_on=") if isinstance(columns, str) else (columns, "", "")
+    name, topics = open_corpus(path, columns or None, encoding, criterion or None, metrics)
     random = np.random.default_rng(0)
     sample: dict[int, tuple[int, Topic]] = {}  # a reservoir, since the file may not fit in memory
     seen = 0
@@ -231,6 +232,8 @@ def _own_suite(name: str, topics: Iterable[Topic], downloads: bool) -> Suite:
         if slot < MAX_TOPICS:
             sample[slot] = (seen, topic)
     own = Corpus(name, [topic for _, topic in sorted(sample.values())])
+    if not own.has_scores and seen <= MAX_TOPICS:  # read whole, it lists the columns that could be its scores
+        own = load_corpus(path, columns or None, encoding, criterion or None, metrics)
     note = f"Your corpus, with {seen:,} topics."
     if seen > MAX_TOPICS:
         note += f" The notebooks use a seeded sample of {MAX_TOPICS:,}; `klearn fit` uses all."
