@@ -21,7 +21,7 @@ LOOSER = {
     r".*:(x|y|stress)": 0.05,  # positions from MDS and other projections
     r"lda_.*|.*:stability": 0.05,
     r"(table4.*|evidence_05):.*": 0.01,  # the genetic search
-    r"(evidence_03|claims):.*": 0.01,  # these quote LDA or the search
+    r"(evidence_03|claims.*):.*": 0.01,  # these quote LDA or the search
 }
 NUMBER = re.compile(r"[-+]?\d+\.\d+")
 RESULTS_IN_README = re.compile(r"(?<=<!-- results -->\n).*(?=<!-- /results -->)", re.DOTALL)
