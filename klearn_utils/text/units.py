@@ -94,12 +94,14 @@ class Words:
     def encode(self, texts: Sequence[str]) -> Encoded:
         text, word, words = self._tokenise(texts)
         stems = Stemmer.Stemmer(self.language, 0).stemWords(words)
-        vocabulary = pd.Index(sorted(set(stems)), dtype=object)
-        unit = vocabulary.get_indexer(pd.Index(stems, dtype=object)).astype(np.int32)
+        unit = pc.rank(pa.array(stems, pa.large_string()), tiebreaker="dense").to_numpy().astype(np.int32) - 1
+        in_order = np.empty(unit.max(initial=-1) + 1, dtype=object)
+        in_order[unit] = stems
+        vocabulary = pd.Index(in_order, dtype=object)
         ignored = frozenset() if self.keep_stop_words else stop_words(self.language)
         is_stop = np.fromiter(map(ignored.__contains__, words), bool, len(words))
-        kept = ~is_stop[word]
-        matrix = tally(text[kept], unit[word[kept]], (len(texts), len(vocabulary)))
+        kept = np.flatnonzero(~is_stop.take(word))  # quicker than a mask that changes at every other word
+        matrix = tally(text[kept], unit.take(word[kept]), (len(texts), len(vocabulary)))
         return Encoded(vocabulary, matrix, Tokens(text, word, np.array(words, dtype=object), unit, is_stop))
 
     def _tokenise(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, list[str]]:
