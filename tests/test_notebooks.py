@@ -42,7 +42,7 @@ def test_a_committed_notebook_has_clean_outputs(path):
     )
     assert "Suite: open" in text
     assert not re.search(r"/(home|tmp|root|work|Users)/|\[nan|= nan", text)
-    assert not re.search(r"\bnan\b.*\[", text.replace("nan</td>", ""))
+    assert not re.search(r"\bnan \[|, nan\]", text)  # an estimate; one notebook's toy shows nan on purpose
     assert path.stat().st_size < 1_500_000
 
 
