@@ -149,6 +149,16 @@ def _mean_divergence(priors: Mapping[str, Prior]) -> float:
     return float(prior_divergences(priors).to_numpy()[pairs].mean()) if len(priors) > 1 else np.nan
 
 
+def fit_each(counts: Counts, given: pd.DataFrame, method: str, **settings: Any) -> dict[str, Prior]:
+    """A prior from each column of `ratings` that ranks some topic's summaries."""
+    learn, written, priors = METHODS[method].function, counts.lengths > 0, {}
+    ranked = given[written].groupby(counts.topic[written]).nunique() > 1
+    for annotator in given.columns[ranked.any()]:
+        own = counts.select(ranked.index[ranked[annotator]].to_numpy())
+        priors[annotator] = learn(own.with_human(given[annotator][own.rows.index]), **settings)
+    return priors
+
+
 def fit_annotators(
     corpus: Source | Counts,
     method: str = "hpl",
@@ -178,11 +188,7 @@ def fit_annotators(
         settings["penalty"] = learner.function(counts, **settings).settings["penalty"]
 
     def fitted(given: pd.DataFrame) -> dict[str, Prior]:
-        ranked, priors = given[counts.lengths > 0].groupby(counts.topic[counts.lengths > 0]).nunique() > 1, {}
-        for annotator in given.columns[ranked.any()]:
-            own = counts.select(ranked.index[ranked[annotator]].to_numpy())
-            priors[annotator] = learner.function(own.with_human(given[annotator][own.rows.index]), **settings)
-        return priors
+        return fit_each(counts, given, method, **settings)
 
     priors = fitted(table)
     if not priors:

@@ -1,7 +1,7 @@
 """Corpora and priors altered so as to ask what a result depends on."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,15 +12,14 @@ import pandas as pd
 from klearn_utils.data.corpus import Corpus
 from klearn_utils.data.folds import topic_folds
 from klearn_utils.data.rebuilt import rebuilt_source, sentence_key
-from klearn_utils.evaluation.cross_validation import cross_validate, prior_taus, topic_taus
+from klearn_utils.evaluation.cross_validation import cross_validate, topic_taus
 from klearn_utils.evaluation.results import Evaluation
 from klearn_utils.evaluation.statistics import mean_interval
 from klearn_utils.learners.closed_form import ms_d
 from klearn_utils.methods.baselines import js
 from klearn_utils.methods.registry import METHODS, label
-from klearn_utils.model.prior import Prior, average
+from klearn_utils.model.prior import Prior
 from klearn_utils.model.scoring import rank_empty_last, theta
-from klearn_utils.reproduction import released
 from klearn_utils.reproduction.conventions import (
     Conventions,
     as_released,
@@ -160,25 +159,6 @@ def from_random_references(parts: Sequence[Counts], folds: int, seed: int) -> np
         priors = [ms_d(random_references(part.select(topics), seed)) for topics in training]
         found.append(topic_taus(part, held_out_scores(part, tests, priors)))
     return np.concatenate(found)
-
-
-def released_priors(years: Sequence[Counts]) -> pd.DataFrame:
-    """Taus on each TAC year, under means of the released priors that were fitted on none of its topics."""
-
-    def mean(priors: Iterable[Prior]) -> Prior:
-        return average([replace(prior, unseen=prior.weights.median()) for prior in priors])
-
-    domains = mean(prior for name, prior in released.domains().items() if not name.startswith("TAC"))
-    assessors, found = released.annotators(), []
-    for year in years:
-        others = [prior for name, prior in assessors.items() if name[-1] != year.corpus.name[len("tac200")]]
-        priors = {
-            "uniform": Prior.uniform(),
-            "the other year's assessors": mean(others),
-            "other domains": domains,
-        }
-        found.append(pd.DataFrame({name: prior_taus(year, prior) for name, prior in priors.items()}))
-    return pd.concat(found)
 
 
 def gain_table(views: Mapping[str, pd.DataFrame], seed: int, name: str) -> pd.DataFrame:

@@ -9,11 +9,10 @@ import pandas as pd
 from scipy.stats import entropy
 
 from klearn_utils.data.folds import topic_folds
-from klearn_utils.evaluation.annotators import parts_of, ratings, shuffle_names
+from klearn_utils.evaluation.annotators import fit_each, parts_of, ratings, shuffle_names
 from klearn_utils.evaluation.cross_validation import topic_taus
 from klearn_utils.evaluation.overlap import shared_articles
 from klearn_utils.learners.closed_form import ms_d
-from klearn_utils.learners.gradient import hpl
 from klearn_utils.methods.apply import fit
 from klearn_utils.model.prior import Prior, common_support
 from klearn_utils.model.scoring import theta
@@ -89,15 +88,7 @@ def annotator_priors(counts: Counts, seed: int = 0, *, one_penalty: bool = True)
     By default all get the penalty chosen for the mean rating. With one each, a map mostly shows the penalties.
     """
     penalty = recalled(fit)(counts, "hpl", seed=seed).settings["penalty"] if one_penalty else None
-    return recalled(_fit_each)(counts, ratings(counts), penalty, seed)
-
-
-def _fit_each(counts: Counts, given: pd.DataFrame, penalty: float | None, seed: int) -> dict[str, Prior]:
-    topics = {name: counts.select(counts.topic[own.notna()]) for name, own in given.items() if own.count()}
-    views = {name: own.with_human(given[name][own.rows.index]) for name, own in topics.items()}
-    return {
-        name: hpl(view, seed=seed, penalty=penalty) for name, view in views.items() if view.ranks_anything
-    }
+    return recalled(fit_each)(counts, ratings(counts), "hpl", penalty=penalty, seed=seed)
 
 
 def annotator_panel(
