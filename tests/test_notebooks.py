@@ -1,6 +1,7 @@
 """The real notebooks. `.ci/run` runs them on both suites; here they meet users' files."""
 
 import ast
+import inspect
 import json
 import re
 import shutil
@@ -12,9 +13,10 @@ import pandas as pd
 import pytest
 from conftest import TOWN
 
-from klearn_utils import Corpus, KLearnError, Topic, count
+from klearn_utils import Corpus, KLearnError, Topic, count, evaluate
 from klearn_utils._support.storage import NOTEBOOKS, PROJECT
 from klearn_utils.reproduction import geometry, suites
+from klearn_utils.reproduction.notebook import Study
 from klearn_utils.reproduction.running.execution import defaults
 
 PATHS = sorted(NOTEBOOKS.glob("*.ipynb"))
@@ -29,6 +31,20 @@ def test_papermill_lists_every_parameter_and_no_later_cell_overwrites_one(path):
         node for cell in later for node in ast.walk(ast.parse(cell.source)) if isinstance(node, ast.Name)
     ]
     assert not {name.id for name in names if isinstance(name.ctx, ast.Store)} & set(defaults(path))
+
+
+@EACH_NOTEBOOK
+def test_each_parameter_reaches_the_study_under_its_own_name(path):
+    code = "\n".join(cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code")
+    [call] = [
+        node
+        for node in ast.walk(ast.parse(code))
+        if isinstance(node, ast.Call) and ast.unparse(node.func) == "Study"
+    ]
+    signature = inspect.signature(Study)
+    passed = signature.bind(*(each.id for each in call.args), **{k.arg: k.value.id for k in call.keywords})
+    assert passed.arguments == {name: name for name in signature.parameters if name in defaults(path)}
+    assert "criterion" in passed.arguments
 
 
 @EACH_NOTEBOOK
@@ -114,4 +130,14 @@ def test_glove_vectors_can_replace_the_model(town, tmp_path):
 def test_a_file_with_several_criteria_lists_them_until_one_is_chosen():
     path = str(TOWN.with_name("town_criteria.csv"))
     assert "--criterion: relevance, clarity" in suites.choose_suite("offline", path).missing("scores")
-    assert not suites.choose_suite("offline", path, "rated_on=clarity").missing("scores")
+    assert not suites.choose_suite("offline", path, criterion="clarity").missing("scores")
+
+
+@pytest.mark.parametrize("option", [["--criterion"], ["-p", "criterion"]])
+def test_the_chosen_criterion_gives_the_human_scores(klearn, offline, tmp_path, option):
+    ratings = pd.read_csv(TOWN)
+    ratings.assign(opposite=-ratings["score"]).to_csv(tmp_path / "two.csv", index=False)
+    quick = ["--only", "01", "-p", "methods", "js"]
+    klearn("reproduce", "--corpus", "two.csv", "--out", "run", *quick, *option, "opposite")
+    table = tmp_path / "run/figures/table1.csv"
+    assert pd.read_csv(table)["tau"][0] == pytest.approx(-evaluate(TOWN, "js")["tau"][0])

@@ -43,11 +43,9 @@ def reproduce(
     from klearn_utils.data.headers import listed
     from klearn_utils.reproduction.running.runner import parse_value, run_notebooks
 
-    if criterion and not corpus:
-        raise KLearnError("--criterion picks a rating in your own file; name it with --corpus.")
-    mapping = ",".join(filter(None, [*listed(columns), criterion and f"rated_on={criterion}"])) or None
+    mapping = ",".join(listed(columns)) or None
     flags = {"suite": suite, "corpus": corpus, "out": out, "columns": mapping, "encoding": encoding}
-    flags |= {"language": language, "metrics": metrics, "metrics_file": metrics_file}
+    flags |= {"language": language, "criterion": criterion, "metrics": metrics, "metrics_file": metrics_file}
     parameters: dict[str, Any] = {name: str(value) for name, value in flags.items() if value is not None}
     parameters |= {"keep_stop_words": True} if keep_stop_words else {}
     for start in range(0, len(context.args), 3):  # typer has no repeatable option with two values

@@ -40,14 +40,14 @@ class Study:
         language: str = "english",
         keep_stop_words: bool = False,
         out: str | None = None,
+        criterion: str | None = None,
         metrics: str | None = None,
         metrics_file: str | None = None,
     ) -> None:
         show_warnings_as_notes()
         use_paper_style()
-        self.suite = choose_suite(
-            suite, corpus, columns, encoding, language, () if metrics_file else listed(metrics)
-        )
+        in_the_corpus = () if metrics_file else listed(metrics)
+        self.suite = choose_suite(suite, corpus, columns, encoding, language, criterion, in_the_corpus)
         self.units = Words(language, keep_stop_words)
         self.frequencies = (
             "wikipedia" if self.suite.downloads and self.units.language == "english" else "corpus"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -191,16 +191,18 @@ def choose_suite(
     columns: Columns = None,
     encoding: str | None = None,
     language: str = "english",
+    criterion: str | None = None,
     metrics: Sequence[str] = (),
 ) -> Suite:
     """The named suite with its files fetched, or one made of the user's corpus."""
     if name not in ("auto", *SUITES):
         raise KLearnError(f"No suite {name!r}. Choose from auto, {', '.join(SUITES)}.")
+    reading = {"columns": columns, "encoding": encoding, "criterion": criterion, "metrics": metrics}
     if corpus:
         downloads = name != "offline" and language.lower() == "english" and not _why_no_downloads(RESOURCES)
-        return _own_suite(corpus, columns, encoding, metrics, downloads)
-    if columns or encoding or metrics:
-        raise KLearnError("columns, encoding and metrics describe your own file; name it with --corpus.")
+        return _own_suite(corpus, reading, downloads)
+    if given := [option for option, value in reading.items() if value]:
+        raise KLearnError(f"{some(given)} can only describe your own file; name it with --corpus.")
     if name == "offline":
         return OFFLINE
     problem = _why_no_downloads(SUITES.get(name, OPEN).files)
@@ -218,12 +220,8 @@ def choose_suite(
     return SUITES[name]
 
 
-def _own_suite(
-    path: str, columns: Columns, encoding: str | None, metrics: Sequence[str], downloads: bool
-) -> Suite:
-    # --criterion travels with the columns, so that no notebook needs a parameter for it.
-    columns, _, criterion = columns.partition("rated_on=") if isinstance(columns, str) else (columns, "", "")
-    name, topics = open_corpus(path, columns or None, encoding, criterion or None, metrics)
+def _own_suite(path: str, reading: dict[str, Any], downloads: bool) -> Suite:
+    name, topics = open_corpus(path, **reading)
     random = np.random.default_rng(0)
     sample: dict[int, tuple[int, Topic]] = {}  # a reservoir, since the file may not fit in memory
     seen = 0
@@ -233,7 +231,7 @@ def _own_suite(
             sample[slot] = (seen, topic)
     own = Corpus(name, [topic for _, topic in sorted(sample.values())])
     if not own.has_scores and seen <= MAX_TOPICS:  # read whole, it lists the columns that could be its scores
-        own = load_corpus(path, columns or None, encoding, criterion or None, metrics)
+        own = load_corpus(path, **reading)
     note = f"Your corpus, with {seen:,} topics."
     if seen > MAX_TOPICS:
         note += f" The notebooks use a seeded sample of {MAX_TOPICS:,}; `klearn fit` uses all."

@@ -135,8 +135,8 @@ def run_notebooks(
     chosen = {path.stem: _Job.of(path) for path in _select(only, notebooks)}
     _check(parameters, [job.defaults for job in chosen.values()])
     language = Words(parameters.get("language", "english"), keep_stop_words=True).language
-    corpus, columns, encoding = (parameters.get(name) for name in ("corpus", "columns", "encoding"))
-    suite = choose_suite(parameters.get("suite", "auto"), corpus, columns, encoding, language)
+    corpus, columns, encoding, criterion = map(parameters.get, ("corpus", "columns", "encoding", "criterion"))
+    suite = choose_suite(parameters.get("suite", "auto"), corpus, columns, encoding, language, criterion)
     folder = suite.output_folder(parameters.get("out"))
     if folder == notebooks.resolve().parent:
         raise KLearnError(
