@@ -12,10 +12,10 @@ from typer import Option
 
 from klearn_utils import __version__
 from klearn_utils._support.errors import KLearnError, KLearnWarning
-from klearn_utils.cli import commands, reproduce
+from klearn_utils.cli import batch, evaluating, learning, scoring
 from klearn_utils.cli.options import app
 
-__all__ = ["app", "commands", "main", "reproduce"]
+__all__ = ["app", "batch", "evaluating", "learning", "main", "scoring"]  # an import adds its commands
 
 
 def _print_version(asked: bool) -> None:

@@ -1,7 +1,10 @@
 """The application, and the options that several commands share."""
 
+import inspect
+from collections.abc import Callable
 from enum import StrEnum
-from typing import Annotated
+from functools import wraps
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -18,26 +21,72 @@ class Format(StrEnum):
 
 
 CorpusName = Annotated[str, Argument(metavar="CORPUS", help="A built-in name, or a file.")]
-Columns = Annotated[
-    list[str] | None, Option(metavar="A=X,B=Y", help="Your headers, as in document=article,reference=gold.")
-]
-Criterion = Annotated[str | None, Option(help="Which human scores: a column, or a value of `criterion`.")]
 Encoding = Annotated[str | None, Option(help="A text encoding. UTF-8, UTF-16, cp1252 and cp1251 need none.")]
 Language = Annotated[str | None, Option(help="A Snowball language. Default: the prior's, or english.")]
 KeepStopWords = Annotated[bool, Option("--keep-stop-words", help="Count stop words as units.")]
 PriorName = Annotated[str, Option(help="uniform, news, general, robust, or a file written by `klearn fit`.")]
 Output = Annotated[Format, Option("--format", help="csv prints every column at full precision.")]
-Seed = Annotated[int, Option(min=0, help="Seeds every random choice.")]
-Alpha = Annotated[float | None, Option(help="The weight of relevance. Default: 1.")]
-Beta = Annotated[float | None, Option(help="The weight of informativeness. Default: 1.")]
-Delta = Annotated[float | None, Option(help="The smoothing of the source. Default: 0.1.")]
-Gamma = Annotated[float | None, Option(help="For ms_u (default 1) and ms_d (default 2).")]
-Epsilon = Annotated[float | None, Option(help="The floor of ms_d. Default: 0.002.")]
-NoClip = Annotated[bool, Option("--no-clip", help="ms_d as the exact optimum of the paper's Eq. 3.")]
-Ratio = Annotated[bool, Option("--ratio", help="ms_d as the ratio of mean D to mean S.")]
-Penalty = Annotated[float | None, Option(help="The L2 penalty on log K. Default: chosen on training topics.")]
-BatchSize = Annotated[int | None, Option(help="Train pm, hreg or hpl on mini-batches of this many topics.")]
-Frequencies = Annotated[str | None, Option(help="The source of IDF: auto, wikipedia or corpus.")]
-Model = Annotated[str | None, Option(help="The encoder of hpl_embed: a Hugging Face name or a folder.")]
+Seed = Annotated[int | None, Option(min=0, help="Seeds every random choice. Default: 0.")]
 Jobs = Annotated[int | None, Option(min=1, help="Worker processes. Default: all cores.")]
-Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
+Group = dict[str, Any]
+
+
+def _option(kind: Any, help: str, **details: Any) -> Any:
+    return Annotated[kind | None, Option(help=help, **details)]
+
+
+def _switch(flag: str, value: bool, help: str) -> Any:
+    return Annotated[bool | None, Option(flag, help=help, callback=lambda given: value if given else None)]
+
+
+_SCORING = {
+    "alpha": _option(float, "The weight of relevance. Default: 1."),
+    "beta": _option(float, "The weight of informativeness. Default: 1."),
+    "delta": _option(float, "The smoothing of the source. Default: 0.1."),
+}
+_GROUPS: dict[str, Group] = {
+    "reading": {
+        "columns": _option(
+            list[str], "Your headers, as in document=article,reference=gold.", metavar="A=X,B=Y"
+        ),
+        "encoding": Encoding,
+        "criterion": _option(str, "Which human scores: a column, or a value of `criterion`."),
+    },
+    "scoring": _SCORING,
+    "settings": {
+        **_SCORING,
+        "gamma": _option(float, "For ms_u (default 1) and ms_d (default 2)."),
+        "epsilon": _option(float, "The floor of ms_d. Default: 0.002."),
+        "clip": _switch("--no-clip", False, "ms_d as the exact optimum of the paper's Eq. 3."),
+        "ratio": _switch("--ratio", True, "ms_d as the ratio of mean D to mean S."),
+        "penalty": _option(float, "The L2 penalty on log K. Default: chosen on training topics."),
+        "batch_size": _option(int, "Train pm, hreg or hpl on mini-batches of this many topics."),
+        "frequencies": _option(str, "The source of IDF: auto, wikipedia or corpus."),
+        "model": _option(str, "The encoder of hpl_embed: a Hugging Face name or a folder."),
+    },
+    "workers": {"jobs": Jobs, "scheduler": _option(str, "Run on this Dask scheduler.", metavar="ADDRESS")},
+}
+
+
+def typed(**options: Any) -> Group:
+    """Those that the user gave. For the rest, the library's own defaults apply."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def grouped(command: Callable[..., None]) -> Callable[..., None]:
+    """A parameter named as one of `_GROUPS` stands for all of its options, and receives those `typed`."""
+    own = inspect.signature(command).parameters
+    groups = {name: _GROUPS[name] for name in own if name in _GROUPS}
+    parameters = [each for name, each in own.items() if name not in groups] + [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
+        for group in groups.values()
+        for name, option in group.items()
+    ]
+
+    @wraps(command)
+    def call(**given: Any) -> None:
+        gathered = {name: typed(**{key: given.pop(key) for key in group}) for name, group in groups.items()}
+        command(**given, **gathered)
+
+    call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return call

@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from klearn_utils._support.errors import KLearnError
-from klearn_utils.cli.options import Columns, Criterion, Encoding, Jobs, KeepStopWords, Language, app
+from klearn_utils.cli.options import Group, Jobs, KeepStopWords, Language, app, grouped, typed
 
 
 class Picture(StrEnum):
@@ -21,18 +21,17 @@ class Picture(StrEnum):
     context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
     options_metavar="[OPTIONS] [-p NAME VALUE]...",
 )
+@grouped
 def reproduce(
     context: typer.Context,
+    reading: Group,
     suite: Annotated[str, Option(help="auto, open, offline or tac.")] = "auto",
     corpus: Annotated[Path | None, Option(help="Run the notebooks on this file instead of a suite.")] = None,
     only: Annotated[str | None, Option(help="Notebook numbers, as in 01,04.")] = None,
     out: Annotated[Path | None, Option(help="The output folder. Default: runs/<suite>.")] = None,
-    columns: Columns = None,
-    encoding: Encoding = None,
     language: Language = None,
     keep_stop_words: KeepStopWords = False,
     jobs: Jobs = None,
-    criterion: Criterion = None,
     metrics: Annotated[str | None, Option(help="Columns that join Table 1 as methods, as in a,b.")] = None,
     metrics_file: Annotated[Path | None, Option(help="Such columns, by topic and system.")] = None,
 ) -> None:
@@ -43,10 +42,10 @@ def reproduce(
     from klearn_utils.data.headers import listed
     from klearn_utils.reproduction.running.runner import parse_value, run_notebooks
 
-    mapping = ",".join(listed(columns)) or None
-    flags = {"suite": suite, "corpus": corpus, "out": out, "columns": mapping, "encoding": encoding}
-    flags |= {"language": language, "criterion": criterion, "metrics": metrics, "metrics_file": metrics_file}
-    parameters: dict[str, Any] = {name: str(value) for name, value in flags.items() if value is not None}
+    reading["columns"] = ",".join(listed(reading.get("columns"))) or None
+    flags = typed(suite=suite, corpus=corpus, out=out, language=language, **reading)
+    flags |= typed(metrics=metrics, metrics_file=metrics_file)
+    parameters: dict[str, Any] = {name: str(value) for name, value in flags.items()}
     parameters |= {"keep_stop_words": True} if keep_stop_words else {}
     for start in range(0, len(context.args), 3):  # typer has no repeatable option with two values
         given = context.args[start : start + 3]

@@ -3,43 +3,13 @@
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
-import typer
 from typer import Argument, Option
 
 from klearn_utils._support.errors import KLearnError, warn
-from klearn_utils.cli.commands.common import (
-    given,
-    refuse_to_overwrite,
-    settings_of,
-)
-from klearn_utils.cli.options import (
-    Alpha,
-    BatchSize,
-    Beta,
-    Columns,
-    CorpusName,
-    Criterion,
-    Delta,
-    Encoding,
-    Epsilon,
-    Frequencies,
-    Gamma,
-    Jobs,
-    KeepStopWords,
-    Language,
-    Model,
-    NoClip,
-    Penalty,
-    Ratio,
-    Scheduler,
-    Seed,
-    app,
-)
-
-if TYPE_CHECKING:
-    from klearn_utils.text.units import Units
+from klearn_utils.cli.common import refuse_to_overwrite
+from klearn_utils.cli.options import CorpusName, Group, KeepStopWords, Language, Seed, app, grouped, typed
 
 
 class FitBy(StrEnum):
@@ -47,10 +17,13 @@ class FitBy(StrEnum):
 
 
 @app.command()
+@grouped
 def fit(
-    context: typer.Context,
     corpus: CorpusName,
     out: Annotated[Path, Option(help="Where to write the prior, as JSON; with --by, a folder.")],
+    reading: Group,
+    settings: Group,
+    workers: Group,
     method: Annotated[
         str | None,
         Option(
@@ -58,57 +31,40 @@ def fit(
         ),
     ] = None,
     by: Annotated[FitBy | None, Option(help="Fit one prior each, and test whether they differ.")] = None,
-    seed: Seed = 0,
+    seed: Seed = None,
     language: Language = None,
     keep_stop_words: KeepStopWords = False,
-    columns: Columns = None,
-    encoding: Encoding = None,
-    criterion: Criterion = None,
-    alpha: Alpha = None,
-    beta: Beta = None,
-    delta: Delta = None,
-    gamma: Gamma = None,
-    epsilon: Epsilon = None,
-    no_clip: NoClip = False,
-    ratio: Ratio = False,
-    penalty: Penalty = None,
-    batch_size: BatchSize = None,
-    frequencies: Frequencies = None,
-    model: Model = None,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
 ) -> None:
     """Learn a prior from a corpus."""
     from klearn_utils import Words
     from klearn_utils._support.tables import printable
     from klearn_utils.methods import apply, registry
 
-    units = Words(language or "english", keep_stop_words)
+    options = {"units": Words(language or "english", keep_stop_words), **typed(seed=seed), **settings}
     method = (method or ("hpl" if by else "ms_d")).lower()
     if by:
-        return _fit_by_annotator(context, corpus, method, units, out)
+        if workers not in ({}, {"jobs": 1}):
+            raise KLearnError("--by annotator runs in memory; drop --jobs and --scheduler.")
+        return _fit_by_annotator(corpus, reading, method, out, **options)
     refuse_to_overwrite(corpus, out)
-    options = given(context, "seed columns encoding criterion jobs scheduler")
-    prior = apply.fit(corpus, method, units=units, **options, **settings_of(context))
-    if "seed" in options and "seed" not in registry.METHODS[method].settings:
+    prior = apply.fit(corpus, method, **reading, **workers, **options)
+    if seed is not None and "seed" not in registry.METHODS[method].settings:
         warn(f"--seed has no effect, since {method} draws nothing at random.")
     prior.save(out)
     print(printable(f"Wrote {out}: {repr(prior)[1:-1]}."), file=sys.stderr)
 
 
-def _fit_by_annotator(context: typer.Context, corpus: str, method: str, units: "Units", out: Path) -> None:
+def _fit_by_annotator(corpus: str, reading: Group, method: str, out: Path, **options: Any) -> None:
     from klearn_utils import load_corpus
     from klearn_utils._support.tables import printable
     from klearn_utils.evaluation.annotators import file_names, fit_annotators
 
-    if context.params["scheduler"] or context.params["jobs"] not in (None, 1):
-        raise KLearnError("--by annotator runs in memory; drop --jobs and --scheduler.")
     if out.expanduser().is_file():
         raise KLearnError(f"With --by, --out names a folder, and {out} is a file.")
-    loaded = load_corpus(corpus, **given(context, "columns encoding criterion"))
+    loaded = load_corpus(corpus, **reading)
     for name in file_names(loaded.annotators).values():
         refuse_to_overwrite(corpus, out / name)
-    result = fit_annotators(loaded, method, units=units, **given(context, "seed"), **settings_of(context))
+    result = fit_annotators(loaded, method, **options)
     for name, path in result.save(out).items():
         print(printable(f"Wrote {path}: the prior of {name}."), file=sys.stderr)
     print(result)

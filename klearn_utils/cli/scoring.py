@@ -1,37 +1,27 @@
 """The commands that put a prior to use: `score`, `summarize` and `explain`."""
 
+import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
-from klearn_utils._support.errors import KLearnError, some
-from klearn_utils.cli.commands.common import (
-    given,
-    print_table,
-    prior_and_units,
-    refuse_to_overwrite,
-    settings_of,
-)
+from klearn_utils._support.errors import KLearnError
+from klearn_utils.cli.common import prior_and_units, refuse_to_overwrite
 from klearn_utils.cli.options import (
-    Alpha,
-    Beta,
-    Columns,
     CorpusName,
-    Criterion,
-    Delta,
     Encoding,
     Format,
-    Jobs,
+    Group,
     KeepStopWords,
     Language,
     Output,
     PriorName,
-    Scheduler,
     Seed,
     app,
+    grouped,
+    typed,
 )
 
 
@@ -40,9 +30,12 @@ class ScoreBy(StrEnum):
 
 
 @app.command()
+@grouped
 def score(
-    context: typer.Context,
     corpus: CorpusName,
+    reading: Group,
+    scoring: Group,
+    workers: Group,
     prior: PriorName = "uniform",
     output: Output = Format.table,
     terms: Annotated[bool, Option("--terms", help="List every term of a trained scorer.")] = False,
@@ -50,34 +43,31 @@ def score(
         ScoreBy | None, Option(help="Rank the systems by their mean score, with intervals.")
     ] = None,
     words: Annotated[int | None, Option(min=1, help="Cut each summary to its first so many words.")] = None,
-    seed: Seed = 0,
+    seed: Seed = None,
     language: Language = None,
     keep_stop_words: KeepStopWords = False,
-    columns: Columns = None,
-    encoding: Encoding = None,
-    criterion: Criterion = None,
-    alpha: Alpha = None,
-    beta: Beta = None,
-    delta: Delta = None,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
 ) -> None:
     """Score every summary of a corpus."""
+    from klearn_utils._support.tables import to_csv, to_latex, to_terminal
     from klearn_utils.methods import apply
 
-    if needless := given(context, "terms" if by else "seed"):
-        raise KLearnError(f"--{some(needless)} does not apply {'with' if by else 'without'} --by system.")
+    if by and terms:
+        raise KLearnError("--terms does not apply with --by system.")
+    if not by and seed is not None:
+        raise KLearnError("--seed does not apply without --by system.")
     loaded, units = prior_and_units(prior, language, keep_stop_words)
-    options = given(context, "terms seed words columns encoding criterion jobs scheduler") | settings_of(
-        context
-    )
+    options = {"units": units, "words": words, **reading, **scoring, **workers}
     if by:
         from klearn_utils.evaluation.ranking import rank_systems
 
-        table = rank_systems(corpus, loaded, units=units, **options)
+        table = rank_systems(corpus, loaded, **typed(seed=seed), **options)
     else:
-        table = apply.score(corpus, loaded, units=units, **options)
-    print_table(table, output, f"Scores under the prior {prior}.")
+        table = apply.score(corpus, loaded, terms=terms, **options)
+    if output is Format.table:
+        print(to_terminal(table))
+    else:
+        caption = f"Scores under the prior {prior}."
+        sys.stdout.write(to_csv(table) if output is Format.csv else to_latex(table, caption))
 
 
 @app.command(context_settings={"ignore_unknown_options": True})
@@ -85,7 +75,7 @@ def summarize(
     files: Annotated[list[str], Argument(metavar="FILE... [--background FILE...]", help="Plain text files.")],
     prior: PriorName = "uniform",
     words: Annotated[int, Option(min=1, help="The word budget.")] = 100,
-    seed: Seed = 0,
+    seed: Seed = None,
     language: Language = None,
     keep_stop_words: KeepStopWords = False,
     encoding: Encoding = None,
@@ -112,23 +102,22 @@ def summarize(
         raise KLearnError("Name the files to summarize first, then --background and the files already read.")
     loaded, units = prior_and_units(prior, language, keep_stop_words)
     for line in extraction.summarize(
-        documents, loaded, words=words, background=background, units=units, seed=seed
+        documents, loaded, words=words, background=background, units=units, **typed(seed=seed)
     ):
         print(printable(line))
 
 
 @app.command()
+@grouped
 def explain(
     corpus: CorpusName,
     topic: Annotated[str, Option(help="The topic's id.")],
+    reading: Group,
     prior: PriorName = "uniform",
     system: Annotated[str | None, Option(help="Explain only this system's summary.")] = None,
     html: Annotated[Path | None, Option(help="Also write the explanation to this page.")] = None,
     language: Language = None,
     keep_stop_words: KeepStopWords = False,
-    columns: Columns = None,
-    encoding: Encoding = None,
-    criterion: Criterion = None,
 ) -> None:
     """Colour each summary's words by what they add to its score."""
     from rich.console import Console
@@ -137,9 +126,7 @@ def explain(
     from klearn_utils.evaluation import explanation
 
     loaded, units = prior_and_units(prior, language, keep_stop_words)
-    result = explanation.explain(
-        load_corpus(corpus, columns, encoding, criterion), topic, loaded, system=system, units=units
-    )
+    result = explanation.explain(load_corpus(corpus, **reading), topic, loaded, system=system, units=units)
     if html:
         refuse_to_overwrite(corpus, html)
         result.save_html(html)
