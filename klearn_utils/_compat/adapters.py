@@ -1,16 +1,26 @@
 """Functions and constants of release 1.0 that have no direct successor."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
 
 from klearn_utils._support.storage import remembered
 from klearn_utils.data.catalog import BUILT_IN
+from klearn_utils.data.corpus import Corpus
+from klearn_utils.evaluation.overlap import shared_articles
+from klearn_utils.model.prior import Prior
+from klearn_utils.model.scorer import idf_prior
+from klearn_utils.reproduction import released
+from klearn_utils.text.counts import Counts
 from klearn_utils.text.spelling import fold
 
 T = TypeVar("T")
 
 STATISTIC = "mean per-topic Kendall tau-b"
 _fold = fold
+NEWS = ("CNN-DM", "X-Sum", "NYT", "LiveBlogs", "TAC2008", "TAC2009")
 SCORING = ("alpha", "beta", "delta")
 GENRE_OF = {name: record.genre for name, record in BUILT_IN.items()}
 GENRES = {
@@ -21,20 +31,31 @@ HUMAN_SCORES = {
 }
 
 
+def base_prior(idf: pd.Series, unlisted: float, counts: Counts) -> Prior:
+    return idf_prior(idf, unlisted, counts.units.spec())
+
+
+def without_articles_of(corpus: Corpus, others: Sequence[Corpus]) -> Corpus:
+    """The topics on which a prior may be fitted that will be scored on `others`."""
+    return corpus.select(np.setdiff1d(np.arange(len(corpus)), shared_articles(corpus, others)))
+
+
+def results() -> pd.DataFrame:
+    """The authors' cross-validated tau and mean rank, for each TAC year."""
+    table = pd.DataFrame(released.read("model_comparison_cv.json"))
+    return pd.DataFrame(
+        {
+            "corpus": table["dataset"].str[:7].str.lower(),
+            "method": table["learner"].map({"MS_D": "ms_d", "JS(S||D)": "js", "KL(S||D)": "kl"}),
+            "their_tau": table["performance-tau"],
+            "their_mr": table["MR-ref"],
+        }
+    )
+
+
 def cached(name: str, inputs: object, compute: Callable[[], T]) -> T:
-    return _computed(name, inputs, _Unhashed(compute))
+    return remembered(_computed, ignore=["compute"])(name, inputs, compute)
 
 
-class _Unhashed:
-    """A function that takes no part in the cache's key."""
-
-    def __init__(self, function: Callable[[], Any]) -> None:
-        self.function = function
-
-    def __reduce__(self) -> tuple[type, tuple[()]]:
-        return tuple, ()
-
-
-@remembered
-def _computed(name: str, inputs: object, compute: _Unhashed) -> Any:
-    return compute.function()
+def _computed(name: str, inputs: object, compute: Callable[[], Any]) -> Any:
+    return compute()

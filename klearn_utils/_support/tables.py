@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 NOTE_WIDTH = 60  # characters that fit one column of a paper
+_FORMULA = re.compile(r"\s*[=+\-@]")
 _MATH = (  # symbols that pdflatex knows only by name
     "αalpha βbeta γgamma δdelta εvarepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu νnu ξxi πpi ρrho "
     "ςvarsigma σsigma τtau υupsilon φphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma "
@@ -28,8 +29,13 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
 
+def unguarded(cell: Any) -> Any:
+    """Without the apostrophe that `to_csv`, or a spreadsheet, puts before a text that looks like a formula."""
+    return cell[1:] if isinstance(cell, str) and cell[:1] == "'" and _FORMULA.match(cell, 1) else cell
+
+
 def _not_a_formula(cell: Any) -> Any:
-    if isinstance(cell, str) and re.match(r"\s*[=+\-@]", cell) and not re.fullmatch(r"[+-]?[\d.]*", cell):
+    if isinstance(cell, str) and _FORMULA.match(cell) and not re.fullmatch(r"[+-]?[\d.]*", cell):
         return f"'{cell}"
     return cell
 

@@ -10,6 +10,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import numpy as np
+
 from klearn_utils._support.errors import KLearnError, some
 from klearn_utils._support.storage import atomic
 from klearn_utils.data.values import is_missing
@@ -85,7 +87,7 @@ class Corpus:
         object.__setattr__(self, "topics", tuple(self.topics))
         if not self.topics:
             raise KLearnError(f"{self.name} has no topics.")
-        repeated = [name for name, times in Counter(topic.id for topic in self).items() if times > 1]
+        repeated = [name for name, times in Counter(self.ids).items() if times > 1]
         if repeated:
             raise KLearnError(f"{self.name} uses a topic id more than once: {some(repeated)}.")
 
@@ -107,7 +109,11 @@ class Corpus:
         for topic in self:
             if topic.id == topic_id:
                 return topic
-        raise KLearnError(f"{self.name} has no topic {topic_id!r}. It has {some(t.id for t in self)}.")
+        raise KLearnError(f"{self.name} has no topic {topic_id!r}. It has {some(self.ids)}.")
+
+    @property
+    def ids(self) -> list[str]:
+        return [topic.id for topic in self]
 
     @property
     def annotators(self) -> list[str]:
@@ -156,3 +162,10 @@ def pool(corpora: Sequence[Corpus]) -> Corpus:
     """Several corpora as one, with each topic id prefixed by its corpus."""
     topics = [replace(topic, id=f"{corpus.name}/{topic.id}") for corpus in corpora for topic in corpus]
     return Corpus("+".join(corpus.name for corpus in corpora), topics)
+
+
+def parts_of(corpus: Corpus) -> np.ndarray:
+    """For each topic of a pooled corpus, the number of its part; 0 in any other corpus."""
+    parts = corpus.name.split("+")
+    prefixes = (name.partition("/")[0] for name in corpus.ids)
+    return np.array([parts.index(prefix) if prefix in parts else 0 for prefix in prefixes])

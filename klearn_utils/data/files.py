@@ -3,7 +3,6 @@
 import csv
 import gzip
 import json
-import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -15,6 +14,7 @@ from typing import Any, TextIO
 import chardet
 
 from klearn_utils._support.errors import KLearnError, some, warn
+from klearn_utils._support.tables import unguarded
 from klearn_utils.data.values import MAX_RECORD, DecimalComma, is_missing
 
 MAX_WHOLE_FILE = 2**29  # of a .json or an unpacked .xlsx, which cannot be streamed
@@ -198,13 +198,8 @@ def _under_header(rows: Records, read_header: HeaderReader, path: Path) -> Recor
                 "Quote any text or number that holds the separator."
             )
         if cells != header:  # files joined end to end repeat it
-            padded = chain(map(_unguarded, cells), [None] * len(fields))
+            padded = chain(map(unguarded, cells), [None] * len(fields))
             yield number, Row((name, cell) for name, cell in zip(fields, padded, strict=False) if name)
-
-
-def _unguarded(cell: Any) -> Any:
-    """Without the apostrophe that keeps a spreadsheet from running a text as a formula."""
-    return cell[1:] if isinstance(cell, str) and cell[:1] == "'" and re.match(r"'\s*[=+\-@]", cell) else cell
 
 
 def _parquet(path: Path) -> Records:

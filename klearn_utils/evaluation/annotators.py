@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from klearn_utils._support.errors import KLearnError, require_at_least, some, warn
 from klearn_utils.data.catalog import Source
-from klearn_utils.data.corpus import Corpus, Topic
+from klearn_utils.data.corpus import Corpus, Topic, parts_of
 from klearn_utils.data.folds import fold_groups
 from klearn_utils.evaluation.comparison import prior_divergences
 from klearn_utils.evaluation.correlation import DECIMALS, correlations
@@ -41,7 +41,7 @@ def agreement(counts: Counts) -> pd.Series:
     for pair in np.argwhere(np.triu(shared > 1, 1)):
         first, second = table[pair]
         taus.append((_taus(counts, first, second) + _taus(counts, second, first)) / 2)
-    return pd.DataFrame(taus, columns=[topic.id for topic in counts.corpus], dtype=float).mean()
+    return pd.DataFrame(taus, columns=counts.corpus.ids, dtype=float).mean()
 
 
 def _pairs_joined(preferences: Corpus) -> Corpus:
@@ -61,14 +61,7 @@ def against_the_rest(counts: Counts) -> pd.Series:
     table = ratings(counts)
     others = (table.rsub(table.sum(axis=1), axis=0)).div(table.count(axis=1) - 1, axis=0).round(DECIMALS)
     taus = {name: _taus(counts, table[name].to_numpy(), others[name].to_numpy()) for name in table}
-    return pd.DataFrame(taus, [topic.id for topic in counts.corpus], dtype=float).mean(axis=1)
-
-
-def parts_of(counts: Counts) -> np.ndarray:
-    """For each topic of a pooled corpus, the number of its part; 0 in any other corpus."""
-    parts = counts.corpus.name.split("+")
-    prefixes = (topic.id.partition("/")[0] for topic in counts.corpus)
-    return np.array([parts.index(prefix) if prefix in parts else 0 for prefix in prefixes])
+    return pd.DataFrame(taus, counts.corpus.ids, dtype=float).mean(axis=1)
 
 
 def shuffle_names(
@@ -197,7 +190,7 @@ def fit_annotators(
         warn(f"These annotators never ranked one summary above another, and get no prior: {some(idle)}.")
     random, rounds = np.random.default_rng(seed), range(shuffles if len(priors) > 1 else 0)
     shuffled = [
-        _mean_divergence(fitted(shuffle_names(table, counts.topic, random, parts_of(counts))))
+        _mean_divergence(fitted(shuffle_names(table, counts.topic, random, parts_of(counts.corpus))))
         for _ in tqdm(rounds, desc="shuffling names", leave=False, delay=1, disable=None)
     ]
     shared = count(_pairs_joined(counts.corpus), counts.units) if counts.corpus.is_preferences else counts

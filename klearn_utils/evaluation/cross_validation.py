@@ -29,7 +29,7 @@ from klearn_utils.text.units import Units
 
 def _by_topic(counts: Counts, scores: np.ndarray, coefficient: str) -> pd.Series:
     taus = correlations(scores, counts.human, counts.topic, len(counts.corpus), coefficient)
-    return pd.Series(taus, [topic.id for topic in counts.corpus])
+    return pd.Series(taus, counts.corpus.ids)
 
 
 def topic_taus(counts: Counts, scores: np.ndarray, coefficient: str = "kendall") -> pd.Series:
@@ -50,7 +50,7 @@ def equal_length_taus(counts: Counts, scores: np.ndarray, tolerance: float = 0.1
         rows = rows[np.isfinite(human[rows]) & ~np.isnan(scores[rows])]
         alike = abs(words[rows, None] - words[rows]) <= tolerance * np.maximum(words[rows, None], words[rows])
         taus[topic] = kendall(scores[None, rows], human[None, rows], alike)[0]
-    return pd.Series(taus, [topic.id for topic in counts.corpus])
+    return pd.Series(taus, counts.corpus.ids)
 
 
 def _held_out(
@@ -111,7 +111,7 @@ def _table_1(counts: Counts) -> list[str]:
 def _require_ranking(counts: Counts) -> None:
     if counts.ranks_anything:
         return
-    name, ids = counts.corpus.name, some(topic.id for topic in counts.corpus)
+    name, ids = counts.corpus.name, some(counts.corpus.ids)
     advice = "If their column has another name, map it with --columns score=NAME."
     if counts.corpus.has_scores:
         advice = "Each topic has one scored summary, or gives all of them one score."
@@ -127,8 +127,7 @@ def _account_for_gaps(counts: Counts, scores: pd.DataFrame) -> None:
         lacking = some(scores.columns[scores[lost].isna().any()])
         if not counts.keep(kept).ranks_anything:
             raise KLearnError(f"Too few rated summaries have a score from {lacking} to compare anything.")
-        topics, rows = counts.corpus.topics, counts.rows[lost]
-        names = (f"{topics[i].id}/{system}" for i, system in zip(rows["topic"], rows["system"], strict=True))
+        names = (counts.topic_ids + "/" + counts.rows["system"])[lost]
         warn(
             f"{lost.sum():,} of {rated.sum():,} rated summaries lack a score from {lacking}, and are left out "
             f"for every method. As topic/system: {some(names, 5)}."
@@ -180,8 +179,7 @@ def cross_validate(
     methods = methods if methods is None or isinstance(methods, str) else list(methods)
     if methods or not metrics:
         chosen = choose(_table_1(counts) if methods is None else methods, settings)
-        ids = np.array([topic.id for topic in counts.corpus], dtype=object)
-        warn_of_oddities(ids[summaries.topic], summaries.rows["system"], oddities(summaries), name)
+        warn_of_oddities(summaries.topic_ids, summaries.rows["system"], oddities(summaries), name)
     elif settings:
         raise KLearnError(f"{some(settings)} does not apply to {some(metrics)}.")
     else:

@@ -27,8 +27,3 @@ def shared_articles(corpus: Corpus, others: Sequence[Corpus], threshold: float =
     common = (held[: len(corpus)] @ held[len(corpus) :].T).tocoo()
     shorter = np.minimum(sizes[common.row], sizes[len(corpus) + common.col])
     return np.unique(common.row[common.data > threshold * shorter])
-
-
-def without_articles_of(corpus: Corpus, others: Sequence[Corpus]) -> Corpus:
-    """The topics on which a prior may be fitted that will be scored on `others`."""
-    return corpus.select(np.setdiff1d(np.arange(len(corpus)), shared_articles(corpus, others)))

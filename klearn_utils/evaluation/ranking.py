@@ -45,7 +45,7 @@ def rank_systems(
     order = sorted(systems, key=lambda name: -round(systems[name].mean(), DECIMALS))
     if absent := [name for name in order if len(systems[name]) < len(scores.index.levels[1])]:
         warn(f"These systems lack some topics, so go by `behind`, not by their mean or rank: {some(absent)}.")
-    groups, rows = pd.Series(fold_groups(loaded), [topic.id for topic in loaded]), []
+    groups, rows = pd.Series(fold_groups(loaded), loaded.ids), []
     for name in order:
         own = systems[name]
         behind = systems[order[0]].reindex(own.index) - own

@@ -8,8 +8,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from klearn_utils.data.corpus import parts_of
 from klearn_utils.data.folds import fold_groups
-from klearn_utils.evaluation.annotators import parts_of
 from klearn_utils.evaluation.correlation import COEFFICIENTS, DECIMALS
 from klearn_utils.evaluation.levels import LEVELS, SystemLevel, TopicLevel
 from klearn_utils.evaluation.presentation import as_latex, as_text
@@ -26,7 +26,7 @@ def reference_ranks(counts: Counts, scores: np.ndarray) -> pd.Series:
         counts.topic, counts.topic[counts.rows["is_summary"]]
     )
     means = ranks[chosen].groupby(counts.topic[chosen]).mean().reindex(range(len(counts.corpus)))
-    return means.set_axis([topic.id for topic in counts.corpus])
+    return means.set_axis(counts.corpus.ids)
 
 
 def compared(counts: Counts, scores: pd.DataFrame) -> np.ndarray:
@@ -52,12 +52,14 @@ class Evaluation:
     @cached_property
     def _level(self) -> TopicLevel | SystemLevel:
         counts = self.counts
-        groups = pd.Series(fold_groups(counts.corpus), [topic.id for topic in counts.corpus])
+        groups = pd.Series(fold_groups(counts.corpus), counts.corpus.ids)
         if self.level == "topic":
             return TopicLevel(self.taus, groups[self.taus.index].to_numpy(), self.seed)
         kept = compared(counts, self.scores)
         # Two years of a pooled corpus may give one name to different systems.
-        systems = counts.rows.groupby([parts_of(counts)[counts.topic], "system"]).ngroup().to_numpy()[kept]
+        systems = (
+            counts.rows.groupby([parts_of(counts.corpus)[counts.topic], "system"]).ngroup().to_numpy()[kept]
+        )
         group = groups.to_numpy()[counts.topic[kept]]
         return SystemLevel(self.scores[kept], counts.human[kept], systems, group, self.coefficient, self.seed)
 

@@ -15,9 +15,9 @@ from klearn_utils.learners.examples import Pairs, rated
 from klearn_utils.learners.gradient import choose_penalty, softmax_prior
 from klearn_utils.model.frequencies import BASE_UNITS, idf_table
 from klearn_utils.model.prior import readable
-from klearn_utils.model.scorer import Scorer, Terms
+from klearn_utils.model.scorer import Scorer, Terms, idf_prior
 from klearn_utils.model.scoring import DELTA
-from klearn_utils.model.terms import FAMILY, base_prior, unweighted_terms
+from klearn_utils.model.terms import FAMILY, unweighted_terms
 from klearn_utils.text.counts import Counts, distributions
 from klearn_utils.text.embeddings import SENTENCE_MODEL, embed
 
@@ -125,7 +125,7 @@ def _learn(
     counts = rated(counts, method)
     table, unlisted_idf, origin = idf_table(counts, frequencies)
     table = table.nsmallest(BASE_UNITS, "idf").round(3)
-    base = base_prior(table["idf"], unlisted_idf, counts)
+    base = idf_prior(table["idf"], unlisted_idf, counts.units.spec())
 
     terms = unweighted_terms(counts, base, base, encoder, delta)
     terms["informativeness"] += terms["entropy"]

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
-import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
@@ -125,9 +124,8 @@ def _score_batch(prior: Prior, scoring: dict[str, float], detailed: bool, counts
     terms = (terms if detailed else by_family(terms)).mask(
         pd.Series(counts.lengths == 0, terms.index), axis=0
     )
-    ids = np.array([topic.id for topic in counts.corpus], dtype=object)[counts.topic]
     theta = rank_empty_last(counts, terms.sum(axis=1).to_numpy())
-    table = pd.DataFrame({"topic": ids, "system": counts.rows["system"], "theta": theta})
+    table = pd.DataFrame({"topic": counts.topic_ids, "system": counts.rows["system"], "theta": theta})
     return table.join(terms).assign(line=counts.rows["line"], oddity=oddities(counts))
 
 

@@ -11,9 +11,8 @@ import Stemmer
 from klearn_utils._support.errors import KLearnError, UnavailableError, warn
 from klearn_utils.data.downloads import fetch
 from klearn_utils.model.prior import Prior, readable
-from klearn_utils.model.scorer import Scorer, Terms
+from klearn_utils.model.scorer import Scorer, Terms, idf_prior
 from klearn_utils.model.scoring import Scoring
-from klearn_utils.model.terms import base_prior
 from klearn_utils.text.counts import Counts
 from klearn_utils.text.units import Words, by_unit, stop_words
 
@@ -89,7 +88,7 @@ def coverage(counts: Counts, *, frequencies: str = "auto") -> Scorer:
     table, unlisted, origin = idf_table(counts, frequencies)
     table = table.nsmallest(BASE_UNITS, "idf").round(3)
     prior = replace(
-        base_prior(table["idf"], unlisted, counts),
+        idf_prior(table["idf"], unlisted, counts.units.spec()),
         method="coverage",
         settings={"frequencies": origin},
         words=readable(table["word"]),

@@ -8,7 +8,7 @@ import pandas as pd
 from klearn_utils._support.errors import KLearnError, some
 from klearn_utils.model.coverage import covered, importance_mass, robust_terms
 from klearn_utils.model.prior import Prior
-from klearn_utils.model.scorer import Scorer, idf_prior
+from klearn_utils.model.scorer import Scorer
 from klearn_utils.model.scoring import DELTA, TERMS, log_known, rank_empty_last, share_in_source, theta_terms
 from klearn_utils.text.counts import (
     Counts,
@@ -134,10 +134,6 @@ def unweighted_terms(
 ) -> pd.DataFrame:
     """Every term before its weight. Coverage is of D / `base`, so that learning K stays convex."""
     return pd.DataFrame(_unweighted(counts, prior, base, model, delta), counts.rows.index)
-
-
-def base_prior(idf: pd.Series, unlisted: float, counts: Counts) -> Prior:
-    return idf_prior(idf, unlisted, counts.units.spec())
 
 
 def _with_unlisted_words(scorer: Scorer, counts: Counts) -> Prior:

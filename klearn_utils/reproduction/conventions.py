@@ -5,7 +5,7 @@ For aiming at the published numbers. Nothing else in the library reads these swi
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -59,14 +59,6 @@ class Conventions:
 
     def units(self, language: str = "english") -> Words:
         return (_Fragments if self.split_at_punctuation else Words)(language, self.keep_stop_words)
-
-    def steps(self) -> dict[str, "Conventions"]:
-        """These conventions, then each switch turned off in turn."""
-        steps, current = {"released code": self}, self
-        for switch in fields(self):
-            if getattr(current, switch.name):
-                current = steps[f"no {switch.name}"] = replace(current, **{switch.name: False})
-        return steps
 
 
 def walk() -> dict[str, Conventions]:

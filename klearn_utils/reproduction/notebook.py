@@ -96,7 +96,7 @@ class Study:
             parts[0],
             counts=whole,
             scores=pd.concat([part.scores for part in parts]).set_axis(whole.rows.index),
-            taus=pd.concat([part.taus for part in parts]).set_axis([topic.id for topic in whole.corpus]),
+            taus=pd.concat([part.taus for part in parts]).set_axis(whole.corpus.ids),
             priors={
                 method: [each for part in parts for each in part.priors[method]] for method in parts[0].priors
             },

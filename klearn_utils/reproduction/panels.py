@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import entropy
 
+from klearn_utils.data.corpus import parts_of
 from klearn_utils.data.folds import topic_folds
-from klearn_utils.evaluation.annotators import fit_each, parts_of, ratings, shuffle_names
+from klearn_utils.evaluation.annotators import fit_each, ratings, shuffle_names
 from klearn_utils.evaluation.cross_validation import topic_taus
 from klearn_utils.evaluation.overlap import shared_articles
 from klearn_utils.learners.closed_form import ms_d
@@ -100,7 +101,9 @@ def annotator_panel(
     """
     named = counts
     if random_groups:
-        table = shuffle_names(ratings(counts), counts.topic, np.random.default_rng(seed), parts_of(counts))
+        table = shuffle_names(
+            ratings(counts), counts.topic, np.random.default_rng(seed), parts_of(counts.corpus)
+        )
         named = replace(counts, rows=counts.rows.assign(ratings=table.to_dict("records")))
 
     def fitted(part: Counts) -> dict[str, Prior]:

@@ -1,4 +1,4 @@
-"""What Peyrard and West released: priors fitted on the real TAC and domain data, and some results."""
+"""What Peyrard and West released: priors fitted on the real TAC and domain data."""
 
 import json
 from dataclasses import replace
@@ -13,7 +13,6 @@ from klearn_utils.model.prior import Prior, average
 from klearn_utils.text.counts import count
 from klearn_utils.text.units import Words, by_unit
 
-NEWS = ("CNN-DM", "X-Sum", "NYT", "LiveBlogs", "TAC2008", "TAC2009")
 # The authors stemmed before they removed stop words, so their priors hold "veri", "ani" and "doe".
 WITH_STOP_WORDS = Words(keep_stop_words=True)
 # Their Snowball release cut these common words shorter than ours does.
@@ -26,7 +25,7 @@ OLDER_STEMS = {
 }
 
 
-def _read(name: str) -> Any:
+def read(name: str) -> Any:
     return json.loads(next(path for path in fetch("released") if path.name == name).read_bytes())
 
 
@@ -46,16 +45,16 @@ def spelled_as_in(corpus: Corpus, prior: Prior) -> Prior:
 
 
 def annotators() -> dict[str, Prior]:
-    return {name: _prior(entry["K"]) for name, entry in sorted(_read("assessors_Ks.json").items())}
+    return {name: _prior(entry["K"]) for name, entry in sorted(read("assessors_Ks.json").items())}
 
 
 def domains() -> dict[str, Prior]:
-    return {name: _prior(entry["K"]) for name, entry in sorted(_read("domain_Ks.json").items())}
+    return {name: _prior(entry["K"]) for name, entry in sorted(read("domain_Ks.json").items())}
 
 
 def optimal() -> Prior:
     """The mean of their ten runs."""
-    return average([_prior(weights) for weights in _read("optimal_K_1_.json")])
+    return average([_prior(weights) for weights in read("optimal_K_1_.json")])
 
 
 def flatness(prior: Prior) -> str:
@@ -65,17 +64,4 @@ def flatness(prior: Prior) -> str:
     return (
         f"Its top word, “{table['word'].iloc[0]}”, has {top:.1f} times the median weight; "
         f"every other has between {min(rest):.2f} and {max(rest):.2f} times."
-    )
-
-
-def results() -> pd.DataFrame:
-    """Their cross-validated tau and mean rank, for each TAC year."""
-    table = pd.DataFrame(_read("model_comparison_cv.json"))
-    return pd.DataFrame(
-        {
-            "corpus": table["dataset"].str[:7].str.lower(),
-            "method": table["learner"].map({"MS_D": "ms_d", "JS(S||D)": "js", "KL(S||D)": "kl"}),
-            "their_tau": table["performance-tau"],
-            "their_mr": table["MR-ref"],
-        }
     )

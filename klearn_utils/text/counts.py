@@ -62,6 +62,11 @@ class Counts:
         return self.rows["topic"].to_numpy()
 
     @property
+    def topic_ids(self) -> np.ndarray:
+        """For each text, the id of its topic."""
+        return np.array(self.corpus.ids, dtype=object)[self.topic]
+
+    @property
     def human(self) -> np.ndarray:
         return self.rows["human"].to_numpy()
 

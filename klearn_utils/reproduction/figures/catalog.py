@@ -14,6 +14,7 @@ from matplotlib.font_manager import FontProperties, findfont, fontManager
 
 from klearn_utils._support.errors import KLearnError, some, warn
 from klearn_utils._support.storage import atomic
+from klearn_utils._support.tables import unguarded
 from klearn_utils.reproduction.figures.plots import use_paper_style, wrap_labels
 
 Drawing = Callable[[pd.DataFrame], Figure]
@@ -53,9 +54,8 @@ def draw(name: str, folder: Path, width: float | None = None, font: str | None =
     table = pd.read_csv(
         folder / f"{name}.csv", dtype=dict.fromkeys(NAMES, str), keep_default_na=False, na_values=""
     )
-    table = table.replace(r"^'(?=\s*[=+\-@])", "", regex=True)  # which kept a spreadsheet from running it
     use_paper_style(width, font)
-    figure = figures()[name](table)
+    figure = figures()[name](table.map(unguarded))
     wrap_labels(figure)
     return figure
 
