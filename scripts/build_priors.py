@@ -13,11 +13,11 @@ import pandas as pd
 from klearn_utils import Corpus, Prior, Scorer, count, fit, load_corpus
 from klearn_utils.data.catalog import BUILT_IN
 from klearn_utils.data.corpus import pool
-from klearn_utils.evaluation.junk import PADDINGS, share_raised, spoiled
 from klearn_utils.evaluation.overlap import shared_articles
 from klearn_utils.model.frequencies import coverage
 from klearn_utils.model.loading import SHIPPED
 from klearn_utils.model.terms import weighted_terms
+from klearn_utils.reproduction.junk import PADDINGS, share_raised, spoiled
 from klearn_utils.text.counts import Counts
 
 # These two keep words of their corpora. None has a non-commercial licence, and Newsroom is left out since

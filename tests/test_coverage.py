@@ -16,9 +16,9 @@ from klearn_utils import (
     summarize,
 )
 from klearn_utils._support.errors import KLearnError
-from klearn_utils.evaluation.junk import PADDINGS, share_raised, spoiled
 from klearn_utils.model.terms import score_texts
-from klearn_utils.reproduction.travel import agreement, fitted_topics, scores
+from klearn_utils.reproduction.junk import PADDINGS, share_raised, spoiled
+from klearn_utils.reproduction.transfer import agreement, fitted_topics, scores
 
 pytestmark = pytest.mark.filterwarnings("ignore::klearn_utils._support.errors.KLearnWarning")
 

@@ -7,7 +7,7 @@ import pytest
 
 from klearn_utils import Corpus, Prior, average, count
 from klearn_utils.evaluation.cross_validation import prior_taus
-from klearn_utils.reproduction import panels, surveys, transfer
+from klearn_utils.reproduction import panels, released_on_tac, surveys
 from klearn_utils.reproduction.suites import OPEN
 
 
@@ -56,6 +56,8 @@ def test_averaging_approaches_a_target_even_when_the_priors_know_nothing(panel):
 
 def test_no_released_prior_is_scored_on_a_topic_that_it_saw(downloads):
     topics = [topic for topic in OPEN.load(OPEN.main) if "A8" in topic.summaries[0].ratings][:2]
-    scored = transfer.released_gains(count(Corpus("A8's", topics))).count().xs("skipped", level="unlisted")
+    scored = (
+        released_on_tac.released_gains(count(Corpus("A8's", topics))).count().xs("skipped", level="unlisted")
+    )
     assert scored["TAC2008", "the other year"] == 0
     assert scored["TAC2009", "the other year"] == scored["one assessor", "the other year"] == 2

@@ -11,7 +11,7 @@ from klearn_utils.model.scoring import TERMS
 from klearn_utils.model.terms import FAMILY, LEXICAL
 from klearn_utils.reproduction.display import say
 from klearn_utils.reproduction.notebook import Study
-from klearn_utils.reproduction.travel import better_simple, estimates
+from klearn_utils.reproduction.transfer import better_simple, estimates
 from klearn_utils.text.embeddings import SENTENCE_MODEL
 from klearn_utils.text.encoders import load_model
 

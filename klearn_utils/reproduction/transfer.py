@@ -1,107 +1,133 @@
-"""The authors' released priors, scored on TAC topics that they were not fitted on."""
+"""Scoring judged corpora, and junk made from them, with scorers that learned nothing from them."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from functools import cache
 
 import numpy as np
 import pandas as pd
-from scipy.stats import entropy
 
-from klearn_utils.evaluation.cross_validation import topic_taus
-from klearn_utils.evaluation.statistics import Estimate, mean_interval
-from klearn_utils.model.prior import Prior, average, common_support
-from klearn_utils.model.scoring import theta
-from klearn_utils.reproduction import released
-from klearn_utils.reproduction.conventions import skipping_kl
-from klearn_utils.reproduction.notebook import Study
-from klearn_utils.text.counts import Counts
-from klearn_utils.text.units import Words
+from klearn_utils.data.catalog import load_corpus
+from klearn_utils.data.corpus import pool
+from klearn_utils.data.folds import fold_groups
+from klearn_utils.data.judged import ASPECTS
+from klearn_utils.evaluation.annotators import against_the_rest
+from klearn_utils.evaluation.cross_validation import equal_length_taus, topic_taus
+from klearn_utils.evaluation.overlap import shared_articles
+from klearn_utils.evaluation.statistics import mean_interval
+from klearn_utils.methods.registry import METHODS
+from klearn_utils.model.loading import load_prior
+from klearn_utils.model.scorer import Scorer
+from klearn_utils.model.scoring import rank_empty_last
+from klearn_utils.model.terms import score_texts, weighted_terms
+from klearn_utils.reproduction.junk import share_raised, spoiled
+from klearn_utils.text.counts import Counts, count
+
+SHIPPED = ("news", "general", "robust")
+Fitted = Mapping[str, Sequence[str]]  # for a shipped prior, its `fitted_topics`
+
+_corpus = cache(load_corpus)
 
 
-def applies(study: Study) -> bool:
-    """Whether the run has TAC, the download, and the units that the released priors are over."""
-    return study.suite.downloads and study.suite.own is None and study.units.spec() == Words().spec()
+@cache
+def _shipped(name: str) -> Scorer:
+    scorer = load_prior(name)
+    assert isinstance(scorer, Scorer)
+    return scorer
 
 
-def released_gains(counts: Counts) -> pd.DataFrame:
-    """Each topic's gain in tau over a uniform K, or NaN where the prior saw it.
+def _held_out(name: str, corpus: str) -> Scorer:
+    """`coverage` borrows the shipped IDF. On a development corpus, `robust` has the weight fitted without it."""
+    robust = _shipped("robust")
+    if name == "coverage":
+        return robust.reweighted(source_coverage=1)
+    if name == "robust" and role(corpus) == "development":
+        return robust.reweighted(trusted_coverage=1, drift=robust.training["drift_without"][corpus])
+    return _shipped(name)
 
-    Columns are (priors, scored_on, unlisted). Where several priors may be scored, a topic has their mean gain.
-    """
-    assessor = np.array([next(iter(topic.summaries[0].ratings)) for topic in counts.corpus])
-    year = np.array([name[-1] for name in assessor])  # assessors are named A8 to H9
-    without_k = theta(counts, Prior.uniform(), beta=0)
 
-    def taus(k: np.ndarray) -> pd.Series:
-        return topic_taus(counts, without_k + skipping_kl(counts, k[counts.texts.indices]))
+def role(corpus: str) -> str:
+    """Whether a corpus was looked at while `robust` was designed."""
+    return "development" if corpus in _shipped("robust").training["drift_without"] else "unseen"
 
-    uniform = taus(np.ones(len(counts.vocabulary)))
 
-    def gains(priors: Sequence[Prior]) -> pd.DataFrame:
-        """Of these priors' average. When words are skipped, the uniform K skips the same ones."""
-        mean = average(priors)
-        neutral = average([replace(prior, unseen=prior.weights.median()) for prior in priors])
-        k, listed = mean.probabilities(counts.vocabulary), counts.vocabulary.isin(mean.weights.index)
-        return pd.DataFrame(
-            {
-                "smallest weight": taus(k) - uniform,
-                "median weight": taus(neutral.probabilities(counts.vocabulary)) - uniform,
-                "skipped": taus(k * listed) - taus(listed / len(mean)),
-            }
-        )
+def fitted_topics(name: str, corpora: Sequence[Counts]) -> list[str]:
+    """The topics, as corpus/topic, whose article a shipped prior would have been fitted on."""
+    tested = [each.corpus for each in corpora if name != "robust" or role(each.corpus.name) == "unseen"]
+    if not tested:
+        return []
+    fitted = []
+    for source in _shipped(name).training["sources"]:
+        whole = _corpus(source["corpus"])
+        fitted.append(whole.select(range(0, len(whole), len(whole) // source["topics"])))
+    pooled = pool(tested)
+    return [pooled.topics[position].id for position in shared_articles(pooled, fitted)]
 
-    def pooled(parts: Sequence[pd.DataFrame]) -> pd.DataFrame:
-        return pd.concat(parts).groupby(level=0).mean()
 
-    people, domains = released.annotators(), released.domains()
-    alone = {name: gains([prior]) for name, prior in people.items()}
-    by_year = {each: gains([k for name, k in people.items() if name[-1] == each]) for each in "89"}
-    outside = {name: prior for name, prior in domains.items() if not name.startswith("TAC")}
-    of_domains = {(name, "both years"): gains([prior]) for name, prior in outside.items()}
-    columns = {
-        ("one assessor", "the year's other topics"): pooled(
-            [each[(year == name[-1]) & (assessor != name)] for name, each in alone.items()]
-        ),
-        ("one assessor", "the other year"): pooled([each[year != name[-1]] for name, each in alone.items()]),
-        ("average of assessors", "the other year"): pooled([by_year[y][year != y] for y in by_year]),
-        ("one domain", "both years"): pooled(list(of_domains.values())),
-        ("average of domains", "both years"): gains(list(outside.values())),
-        **of_domains,
-        **{(f"TAC200{y}", "the other year"): gains([domains[f"TAC200{y}"]])[year != y] for y in "89"},
+def scores(counts: Counts, scorers: Sequence[str], fitted: Fitted) -> pd.DataFrame:
+    """Texts by scorers; NaN on an article that the scorer was fitted on."""
+    corpus, columns = counts.corpus, {}
+    ids = pd.Index([f"{corpus.name}/{topic.id}" for topic in corpus])[counts.topic]
+    for name in scorers:
+        if name in ("coverage", *SHIPPED):
+            values = score_texts(counts, _held_out(name, corpus.name))
+        else:
+            values = rank_empty_last(counts, METHODS[name].function(counts))
+        columns[name] = np.where(ids.isin(fitted.get(name, ())), np.nan, values)
+    return pd.DataFrame(columns, counts.rows.index)
+
+
+def estimates(values: Mapping[str, pd.Series], groups: np.ndarray, seed: int) -> dict[str, float]:
+    """Each measure's mean over topics, with its `_low` and `_high`."""
+    return {
+        measure + end: value
+        for measure, by_topic in values.items()
+        for end, value in zip(("", "_low", "_high"), mean_interval(by_topic, seed, groups), strict=True)
     }
-    return pd.concat(columns, axis=1, names=["priors", "scored_on", "unlisted"])
 
 
-def gain_of_averaging(gains: pd.DataFrame, seed: int = 0) -> dict[str, Estimate]:
-    """From `released_gains`: the average of a year's assessors less one of them, on the other year."""
-    other_year = gains.xs("the other year", axis=1, level="scored_on")
-    difference = other_year["average of assessors"] - other_year["one assessor"]
-    return {str(unlisted): mean_interval(column, seed) for unlisted, column in difference.items()}
+def better_simple(taus: pd.DataFrame) -> pd.Series:
+    """Whichever of length and a uniform K agrees better with people here."""
+    return taus[taus[["length", "uniform"]].mean().idxmax()]
 
 
-def with_intervals(gains: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
-    """A row for each column of `released_gains`."""
-    table = pd.DataFrame([mean_interval(column, seed) for _, column in gains.items()], gains.columns)
-    return table.assign(topics=gains.count())
+def agreement(counts: Counts, scorers: Sequence[str], fitted: Fitted, seed: int = 0) -> pd.DataFrame:
+    """A row a scorer, over the topics on which it may be tested. `gain` is over `better_simple`."""
+    corpus, table = counts.corpus, scores(counts, scorers, fitted).dropna(axis=1, how="all")
+    taus = table.apply(lambda column: topic_taus(counts, column.to_numpy()))
+    groups, simple = fold_groups(corpus), better_simple(taus)
+    has_raters = len(corpus.annotators) > 1 and set(corpus.annotators) != set(ASPECTS)  # those are not people
+    people = against_the_rest(counts) if has_raters else simple * np.nan
+    rows = []
+    for name, column in table.items():
+        dropped = np.isin(np.arange(len(corpus)), counts.topic[column.isna()])
+        tau, alike = taus[name].mask(dropped), equal_length_taus(counts, column.to_numpy()).mask(dropped)
+        rows.append(
+            {"corpus": corpus.name, "scorer": name, "data": role(corpus.name)}
+            | estimates({"tau": tau, "equal_length_tau": alike, "gain": tau - simple}, groups, seed)
+            | {"gain_over": simple.name, "rater_tau": people[~dropped].mean()}
+            | {"topics": tau.count(), "equal_length_topics": alike.count(), "dropped": dropped.sum()}
+        )
+    return pd.DataFrame(rows)
 
 
-def overview(table: pd.DataFrame) -> pd.DataFrame:
-    """`with_intervals` for a reader: a column for each treatment of unlisted words, and no single domain."""
-    cells = table[list(Estimate._fields)].apply(lambda row: str(Estimate(*row)), axis=1)
-    return (
-        cells.unstack("unlisted", sort=False)
-        .drop(released.domains(), level="priors")
-        .rename_axis(["priors", "scored on"])
-    )
+def raised(
+    counts: Counts, scorers: Sequence[str], fitted: Fitted, size: int, seed: int, strangers: str | None = None
+) -> pd.DataFrame:
+    """Edits by scorers: the share of `size` summaries raised. `strangers` is a corpus of unrelated words."""
+    trial = count(spoiled(counts.corpus, size, seed, _corpus(strangers) if strangers else None), counts.units)
+    return scores(trial, scorers, fitted).apply(lambda column: share_raised(trial, column))
 
 
-def remarks() -> str:
-    """What the released priors show of the paper's Figs. 3b and 4b."""
-    least = min(prior.weights.min() / prior.weights.max() for prior in released.domains().values())
-    *each, optimal = common_support([*released.annotators().values(), released.optimal()]).to_numpy().T
-    one, mean = np.mean([entropy(k, optimal) for k in each]), entropy(sum(each), optimal)
-    return (
-        f"In each of their domain priors the smallest weight is at least {least:.0%} of the largest, "
-        "so these are all but uniform. Averaging their assessors takes the divergence from their optimal K "
-        f"from {one:.1f} to {mean:.1f} nats; a uniform K is at {entropy(np.ones(len(optimal)), optimal):.2g}."
-    )
+def trade_off(counts: Counts, weights: Sequence[float], size: int, seed: int) -> pd.DataFrame:
+    """Tau, and the share raised by each edit, under other weights of `robust`'s drift."""
+    trial = count(spoiled(counts.corpus, size, seed), counts.units)
+    plain = _shipped("robust").reweighted(trusted_coverage=1, drift=1)
+    real, edited = (weighted_terms(each, plain).to_numpy() for each in (counts, trial))
+    rows = {
+        weight: {
+            "tau": topic_taus(counts, rank_empty_last(counts, real @ [1, weight])).mean(),
+            **share_raised(trial, edited @ [1, weight]),
+        }
+        for weight in weights
+    }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("weight")
