@@ -16,16 +16,23 @@ from klearn_utils.text.embeddings import SENTENCE_MODEL
 from klearn_utils.text.encoders import load_model
 
 
-def methods(study: Study, model: str, extras: bool) -> tuple[list[str], dict[str, Any]]:
-    """The methods to run, and their settings. Naming another model is a request for hpl_embed."""
-    chosen, settings = ["length", "uniform", "hpl_plus"], {"frequencies": study.frequencies}
+def _why_not_embedded(study: Study, model: str, extras: bool) -> str:
+    """Naming another model is a request for hpl_embed."""
+    if model == SENTENCE_MODEL and not study.suite.downloads:
+        return "This run downloads no English model; name another in `model`."
+    if model == SENTENCE_MODEL and not extras:
+        return "Set extras = True to run it."
     try:
-        if model == SENTENCE_MODEL and not study.suite.downloads:
-            raise UnavailableError("This run downloads no English model; name another in `model`.")
-        if model == SENTENCE_MODEL and not extras:
-            raise UnavailableError("Set extras = True to run it.")
         load_model(model)
     except UnavailableError as reason:
+        return str(reason)
+    return ""
+
+
+def methods(study: Study, model: str, extras: bool) -> tuple[list[str], dict[str, Any]]:
+    """The methods to run, and their settings."""
+    chosen, settings = ["length", "uniform", "hpl_plus"], {"frequencies": study.frequencies}
+    if reason := _why_not_embedded(study, model, extras):
         say(f"Left out: hpl_embed. {reason}")
         return chosen, settings
     return [*chosen, "hpl_embed"], settings | {"model": model}

@@ -76,10 +76,7 @@ class Suite:
         scored = [topic for topic in self.own if len({s.score for s in topic.summaries} - {None}) > 1]
         referenced = [topic for topic in self.own if topic.references]
         choices, what = {
-            "scores": (
-                [scored],
-                "whose summaries have differing human scores",
-            ),
+            "scores": ([scored], "whose summaries have differing human scores"),
             "references": ([referenced], "with references"),
             "scores or references": ([scored, referenced], "with human scores or with references"),
         }[need]
@@ -93,17 +90,9 @@ class Suite:
     @property
     def files(self) -> list[str]:
         """The pinned downloads that this suite's notebooks read."""
-        roles = [self.main, self.annotated, self.many_references, self.updates, *self.judged, *self.domains]
-        names = "+".join(
-            [
-                *roles,
-                *self.extraction,
-                *self.untouched,
-                *self.further,
-                self.systems_only,
-                self.rated_by_several,
-            ]
-        ).split("+")
+        single = (self.main, self.annotated, self.many_references, self.updates)
+        several = (*self.judged, *self.domains, *self.extraction, *self.untouched, *self.further)
+        names = "+".join([*single, *several, self.systems_only, self.rated_by_several]).split("+")
         corpora = [BUILT_IN[name] for name in names if name in BUILT_IN and self.own is None]
         used = [*(source for corpus in corpora for source in corpus.downloads), *(RESOURCES * self.downloads)]
         return list(dict.fromkeys(used))

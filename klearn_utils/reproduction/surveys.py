@@ -65,8 +65,9 @@ def curves(families: Mapping[str, Panel], optimal: Prior, draws: int, seed: int 
             drawn = subsets(names, size, draws, seed)
             rows.append(("tau", family, size, *spread([panel.taus(members).mean() for members in drawn])))
             rows.append(("kl", family, size, *spread(list(map(divergence, drawn)))))
-    rows += [("tau", "uniform", None, panel.taus([]).mean()), ("kl", "uniform", None, 1.0)]
-    rows += [("tau", "optimal", None, prior_taus(panel.target, optimal).mean())]
+    people = families["annotators"]  # every family is scored on the same topics
+    rows += [("tau", "uniform", None, people.taus([]).mean()), ("kl", "uniform", None, 1.0)]
+    rows += [("tau", "optimal", None, prior_taus(people.target, optimal).mean())]
     return pd.DataFrame(rows, columns=["measure", "family", "averaged", *Estimate._fields])
 
 

@@ -1,6 +1,6 @@
 """The differences between rows of Table 1 that the claims rest on, each with its null."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 
 import numpy as np
@@ -17,6 +17,18 @@ from klearn_utils.reproduction.judging.evidence import Evidence
 from klearn_utils.reproduction.notebook import Study
 from klearn_utils.reproduction.nulls import shuffled_k, shuffled_ratings
 from klearn_utils.reproduction.recall import recalled
+from klearn_utils.reproduction.suites import Suite
+
+AS_RELEASED = "the released conventions (three baselines; MS|D's K may be undefined)"
+
+
+def _comparable(rows: Collection[str], best: str | None) -> Iterator[tuple[str, str, str]]:
+    """Each claim that compares two of these rows, with the two."""
+    for key, claim in CLAIMS.items():
+        if claim.rows:
+            method, other = (best if row == "best" else row for row in claim.rows)
+            if method and other and {method, other} <= {*rows}:
+                yield key, method, other
 
 
 def record_table_1(
@@ -30,10 +42,7 @@ def record_table_1(
     """The suite's main corpus decides, and is the one to get nulls."""
     main = study.suite.main
     deciding, tests = results[main], study.test_topics(main, folds, seed)
-    counts, as_released = (
-        deciding.counts,
-        "the released conventions (three baselines; MS|D's K may be undefined)",
-    )
+    counts = deciding.counts
 
     @cache
     def shuffled(method: str) -> np.ndarray:
@@ -49,52 +58,39 @@ def record_table_1(
         if CLAIMS[key].predicted[0] == 0:
             gaps = topic_taus(counts, shuffled(method)) - topic_taus(counts, shuffled(other))
             return {"a shuffled K": mean_interval(gaps, seed)}
+        if "optimal" not in deciding.taus:
+            return None
         # "No better" and "about equal" should fail for a row that is known to be better.
-        return (
-            {"the training fit in its place": deciding.difference("optimal", other)}
-            if "optimal" in deciding.taus
-            else None
-        )
+        return {"the training fit in its place": deciding.difference("optimal", other)}
+
+    def rise(result: Evaluation, scores: np.ndarray) -> Estimate:
+        """How many places higher the references rank under these scores than under a uniform K."""
+        flat = reference_ranks(result.counts, result.scores["uniform"].to_numpy())
+        return mean_interval(flat - reference_ranks(result.counts, scores), seed)
 
     for name in study.suite.nearest_first:
         result = results[name]
-        for key, claim in CLAIMS.items():
-            method, other = (result.best_baseline if row == "best" else row for row in claim.rows or ("", ""))
-            if method and other and {method, other} <= set(result.taus):
-                evidence.record(
-                    key,
-                    name,
-                    result.difference(method, other),
-                    null(key, method, other) if name == main else None,
-                )
+        for key, method, other in _comparable(result.taus.columns, result.best_baseline):
+            by_chance = null(key, method, other) if name == main else None
+            evidence.record(key, name, result.difference(method, other), by_chance)
         if {"ms_d", "uniform"} <= set(result.taus):
-            flat, own = (
-                reference_ranks(result.counts, result.scores[row].to_numpy()) for row in ("uniform", "ms_d")
-            )
-            by_chance = (
-                mean_interval(flat - reference_ranks(counts, shuffled("ms_d")), seed)
-                if name == main
-                else None
-            )
+            by_chance = {"a shuffled K": rise(result, shuffled("ms_d"))} if name == main else None
             evidence.record(
-                "references_rank_higher",
-                name,
-                mean_interval(flat - own, seed),
-                by_chance and {"a shuffled K": by_chance},
+                "references_rank_higher", name, rise(result, result.scores["ms_d"].to_numpy()), by_chance
             )
+    _record_released(evidence, study.suite, released["tau"], deciding.taus, seed)
 
-    taus = released["tau"]
-    for key, claim in CLAIMS.items():
-        if claim.rows and {*claim.rows} - {"best"} <= set(taus) & set(deciding.taus):
-            method, other = (
-                taus[["js", "kl", "uniform"]].mean().idxmax() if row == "best" else row for row in claim.rows
-            )
-            evidence.record(key, as_released, mean_interval(taus[method] - taus[other], seed))
-    if study.suite.name == "tac" and {"js", "kl", "ms_d"} <= set(deciding.taus):
-        gap, ours = (
-            (each.mean() - paper.TABLE_1["paper_tau"])[["js", "kl", "ms_d"]].abs().max()
-            for each in (taus, deciding.taus)
-        )
+
+def _record_released(
+    evidence: Evidence, suite: Suite, taus: pd.DataFrame, ours: pd.DataFrame, seed: int
+) -> None:
+    """The same differences under the released conventions and, on the real TAC, the gap to the paper's values."""
+    best = str(taus[["js", "kl", "uniform"]].mean().idxmax())
+    for key, method, other in _comparable({*taus} & {*ours, best}, best):
+        evidence.record(key, AS_RELEASED, mean_interval(taus[method] - taus[other], seed))
+    rows = ["js", "kl", "ms_d"]
+    if suite.name == "tac" and {*rows} <= {*ours}:
+        gap, our_gap = ((each.mean() - paper.TABLE_1["paper_tau"])[rows].abs().max() for each in (taus, ours))
         evidence.record(
-            "table1_values", main, Estimate(gap, gap, gap), {"our conventions": Estimate(ours, ours, ours)}
+            "table1_values", suite.main, Estimate(*[gap] * 3), {"our conventions": Estimate(*[our_gap] * 3)}
         )

@@ -41,11 +41,8 @@ def _predicted(claim: Claim) -> str:
 def _judged(claim: Claim, rows: pd.DataFrame) -> dict[str, str]:
     """The first row decides. A claim holds only if its check fails on the null."""
     found = [Estimate(*row) for row in rows[list(Estimate._fields)].to_numpy()]
-    corpora, said, first = (
-        rows["corpus"].map(title).tolist(),
-        [weigh(claim, each) for each in found],
-        rows.iloc[0],
-    )
+    said = [weigh(claim, each) for each in found]
+    corpora, first = rows["corpus"].map(title).tolist(), rows.iloc[0]
     verdict, null = said[0], ""
     if pd.notna(first["null_estimate"]):
         on_null = Estimate(*first[[f"null_{end}" for end in Estimate._fields]])
@@ -70,14 +67,10 @@ def _judged(claim: Claim, rows: pd.DataFrame) -> dict[str, str]:
 
 def judge(evidence: pd.DataFrame) -> pd.DataFrame:
     """A row for each claim, from the rows that `Evidence` saves."""
-    ordered = (
-        evidence.dropna(subset="estimate").sort_values("decides", ascending=False, kind="stable")
-        if len(evidence)
-        else None
-    )
-    measured = (
-        {} if ordered is None else {key: own for key, own in ordered.groupby("id") if own["decides"].any()}
-    )
+    measured = {}
+    if len(evidence):
+        ordered = evidence.dropna(subset="estimate").sort_values("decides", ascending=False, kind="stable")
+        measured = {key: own for key, own in ordered.groupby("id") if own["decides"].any()}
     rows = []
     for key, claim in CLAIMS.items():
         row = {"id": key, "kind": claim.kind, "claim": claim.text}
