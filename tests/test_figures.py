@@ -9,6 +9,8 @@ from klearn_utils import KLearnError
 from klearn_utils._support.errors import KLearnWarning
 from klearn_utils._support.storage import PROJECT
 from klearn_utils._support.tables import to_csv
+from klearn_utils.evaluation.statistics import Estimate
+from klearn_utils.reproduction.artifacts import Artifacts
 from klearn_utils.reproduction.figures import catalog, plots
 
 LONG = "-regional_newspapers_autumn_2024_final_v2"
@@ -39,6 +41,13 @@ def test_a_fresh_clone_redraws_every_committed_figure(klearn, offline, tmp_path)
     )
     assert drawn == committed >= {f"fig{number}.pdf" for number in range(1, 9)}
     assert not list((tmp_path / "KLEARN_CACHE").iterdir())
+
+
+def test_an_interval_is_three_numbers_in_a_csv_and_one_cell_in_latex(tmp_path):
+    table = pd.DataFrame({"data": ["a", "b"], "gain": [Estimate(-0.12345, -0.2, 0.1), np.nan]})
+    Artifacts(tmp_path).table("gains", table, "Gains.", "toy")
+    assert (tmp_path / "gains.csv").read_text() == "data,gain,gain_low,gain_high\na,-0.12345,-0.2,0.1\nb,,,\n"
+    assert "a & -0.123 {[}-0.200, 0.100]" in (tmp_path / "gains.tex").read_text()
 
 
 def test_the_width_font_and_format_take_effect(run):

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from klearn_utils._support.storage import write_text
 from klearn_utils._support.tables import to_csv, to_latex
+from klearn_utils.evaluation.statistics import Estimate
 from klearn_utils.reproduction.display import flat, say, show
 from klearn_utils.reproduction.figures import catalog
 
@@ -19,12 +20,24 @@ def rounded(table: pd.DataFrame) -> pd.DataFrame:
     return table.map(lambda cell: float(f"{cell:.6g}") if isinstance(cell, float) else cell)
 
 
+def as_numbers(table: pd.DataFrame) -> pd.DataFrame:
+    """Each column of estimates as three, the last two named `_low` and `_high`."""
+    columns = []
+    for name, cells in table.items():
+        if any(isinstance(cell, Estimate) for cell in cells):
+            ends = cells.dropna()
+            columns.append(pd.DataFrame(ends.tolist(), ends.index, [name, f"{name}_low", f"{name}_high"]))
+        else:
+            columns.append(cells)
+    return pd.concat(columns, axis=1)
+
+
 @dataclass(frozen=True)
 class Artifacts:
     folder: Path
 
     def save(self, name: str, table: pd.DataFrame) -> None:
-        write_text(self.folder / f"{name}.csv", to_csv(flat(table)))
+        write_text(self.folder / f"{name}.csv", to_csv(as_numbers(flat(table))))
 
     def table(
         self, name: str, table: pd.DataFrame, caption: str, corpus: str, shown: pd.DataFrame | None = None

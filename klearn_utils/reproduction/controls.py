@@ -176,7 +176,7 @@ def gains(views: Mapping[str, pd.DataFrame], seed: int) -> pd.DataFrame:
     rows = {
         view: {"uniform K's τ": table["uniform"].mean()}
         | {
-            label(name): str(mean_interval(table[name] - table["uniform"], seed))
+            label(name): mean_interval(table[name] - table["uniform"], seed)
             for name in table
             if name != "uniform"
         }
