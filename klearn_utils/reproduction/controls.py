@@ -113,11 +113,10 @@ def taus(counts: Counts, methods: Sequence[str], **options: Any) -> pd.DataFrame
 
 
 def both_ways(counts: Counts, methods: Sequence[str], folds: int, seed: int) -> pd.DataFrame:
-    """`taus`, and a column whose gain over ours for a uniform K is MS|D's under the released conventions."""
-    ours, theirs = (
-        taus(counts, methods, folds=folds, seed=seed),
-        as_released([counts], folds, seed)[counts.corpus.name]["tau"],
-    )
+    """`taus`, and a last column for MS|D's gain under the released conventions."""
+    ours = taus(counts, methods, folds=folds, seed=seed)
+    theirs = as_released([counts], folds, seed)[counts.corpus.name]["tau"]
+    # `gains` and `shift` subtract our uniform column from each, so this one trades their uniform for ours.
     return ours.assign(**{"MS|D as released": ours["uniform"] + theirs["ms_d"] - theirs["uniform"]})
 
 
