@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from conftest import TOWN, one_topic
 
-from klearn_utils import Corpus, KLearnError, Summary, Topic, cross_validate, explain, load_prior, score
+from klearn_utils import Corpus, KLearnError, Summary, Topic, cli, cross_validate, explain, load_prior, score
 from klearn_utils._support.errors import KLearnWarning
 from klearn_utils._support.storage import EXAMPLES
 from klearn_utils._support.tables import to_csv, to_latex
@@ -248,3 +248,12 @@ def test_latex_tables_compile_whatever_their_text(tmp_path):
         ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "t.tex"], cwd=tmp_path, capture_output=True
     )
     assert result.returncode == 0, result.stdout.decode(errors="replace")[-800:]
+
+
+def test_a_command_with_grouped_options_is_still_a_python_function(run, capsys):
+    printed = run("explain", TOWN, "--topic", "bridge")
+    pd.read_csv(TOWN).rename(columns={"summary": "blurb"}).to_csv("renamed.csv", index=False)
+    cli.explain(str(TOWN), "bridge")
+    assert capsys.readouterr().out == printed
+    cli.explain("renamed.csv", "bridge", "uniform", None, None, None, False, "summary=blurb", "utf-8")
+    assert capsys.readouterr().out == printed

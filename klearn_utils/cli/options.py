@@ -78,15 +78,19 @@ def grouped(command: Callable[..., None]) -> Callable[..., None]:
     own = inspect.signature(command).parameters
     groups = {name: _GROUPS[name] for name in own if name in _GROUPS}
     parameters = [each for name, each in own.items() if name not in groups] + [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
+        inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD, default=None, annotation=option)
         for group in groups.values()
         for name, option in group.items()
     ]
+    signature = inspect.Signature(parameters)
 
     @wraps(command)
-    def call(**given: Any) -> None:
+    def call(*arguments: Any, **keywords: Any) -> None:
+        bound = signature.bind(*arguments, **keywords)
+        bound.apply_defaults()
+        given = bound.arguments
         gathered = {name: typed(**{key: given.pop(key) for key in group}) for name, group in groups.items()}
         command(**given, **gathered)
 
-    call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    call.__signature__ = signature  # type: ignore[attr-defined]
     return call
