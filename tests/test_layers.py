@@ -19,8 +19,8 @@ LAYERS = [
     "evaluation",
     "extraction",
     "reproduction",
-    "_compat",
     "cli",
+    "_compat",
 ]
 MODULES = [path for path in sorted(PACKAGE.rglob("*.py")) if path.parent != PACKAGE]
 PLACES = {
@@ -41,7 +41,7 @@ def imported(source):
 
 
 def wrong_imports(layer, source):
-    allowed = {*LAYERS[: LAYERS.index(layer) + 1], "__version__"} - ({"_compat"} if layer == "cli" else set())
+    allowed = {*LAYERS[: LAYERS.index(layer) + 1], "__version__"}
     if layer == "cli":
         allowed |= set(klearn_utils.__all__)
     return [
