@@ -72,3 +72,8 @@ def test_a_users_own_application_can_mount_the_commands(arguments):
     for name in PARAMETERS:
         mine.command()(getattr(cli, name))
     assert printed(mine, *arguments) == printed(cli.app, *arguments) != ""
+
+
+@pytest.mark.parametrize("name", ["figures", "export", "compare"])
+def test_the_adapters_hide_no_later_command(name):
+    assert getattr(cli, name) in [command.callback for command in cli.app.registered_commands]

@@ -28,7 +28,7 @@ MOVED = {
     "genetic": "extraction.genetic",
     "metrics": "extraction.metrics",
     "conventions": "reproduction.conventions",
-    "cli": "cli.options _compat.commands cli.scoring",
+    "cli": "cli.options _compat.commands cli.batch cli.evaluating cli.learning cli.scoring",
     "reproduction.claims": "_compat.claims",
     "reproduction.drawings": "_compat.drawings",
     "reproduction.execution": "reproduction.running.execution",
