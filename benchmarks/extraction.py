@@ -14,9 +14,9 @@ from sumy.summarizers.lex_rank import LexRankSummarizer
 
 from benchmarks.measuring import seconds
 from klearn_utils import Prior, Topic, Words, fit, load_corpus
-from klearn_utils.extraction import summarizers as extraction
-from klearn_utils.text.splitting import split_sentences
-from klearn_utils.text.units import stop_words
+from klearn_utils.core.extraction import summarizers as extraction
+from klearn_utils.core.text.splitting import split_sentences
+from klearn_utils.core.text.units import stop_words
 
 BUDGET, POPULATION, TOPICS = 220, 1_000, 25
 

@@ -8,8 +8,8 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.measuring import klearn, seconds
 from klearn_utils import count, fit
-from klearn_utils.learners.examples import rated
-from klearn_utils.learners.gradient import Preference
+from klearn_utils.core.learners.examples import rated
+from klearn_utils.core.learners.gradient import Preference
 
 
 def run() -> Iterator[str]:

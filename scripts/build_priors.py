@@ -11,14 +11,14 @@ import numpy as np
 import pandas as pd
 
 from klearn_utils import Corpus, Prior, Scorer, count, fit, load_corpus
-from klearn_utils.data.catalog import BUILT_IN
-from klearn_utils.data.corpus import pool
-from klearn_utils.evaluation.overlap import shared_articles
-from klearn_utils.model.frequencies import coverage
-from klearn_utils.model.loading import SHIPPED
-from klearn_utils.model.terms import weighted_terms
-from klearn_utils.reproduction.junk import PADDINGS, share_raised, spoiled
-from klearn_utils.text.counts import Counts
+from klearn_utils.core.corpus import pool
+from klearn_utils.core.text.counts import Counts
+from klearn_utils.reproduction.experiments.junk import PADDINGS, share_raised, spoiled
+from klearn_utils.toolkit.corpora.catalog import BUILT_IN
+from klearn_utils.toolkit.corpora.overlap import shared_articles
+from klearn_utils.toolkit.scorers.frequencies import coverage
+from klearn_utils.toolkit.scorers.loading import SHIPPED
+from klearn_utils.toolkit.scorers.term_values import weighted_terms
 
 # These two keep words of their corpora. None has a non-commercial licence, and Newsroom is left out since
 # its full data set has terms of its own.

@@ -4,9 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from klearn_utils.methods.registry import label
-from klearn_utils.reproduction.judging.verdicts import tally
-from klearn_utils.reproduction.suites import REBUILT
+from klearn_utils.reproduction.study.suites import REBUILT
+from klearn_utils.toolkit.methods.registry import label
 
 METHODS = ["uniform", "js", "no_k", "ms_d", "hpl"]
 COLUMNS = {
@@ -18,7 +17,7 @@ COLUMNS = {
 
 def results(figures: Path) -> str:
     """The heart of Table 1 on the paper's own summaries, and the tally of the papers' claims."""
-    table1, claims = (pd.read_csv(figures / f"{name}.csv") for name in ("table1", "claims"))
+    table1 = pd.read_csv(figures / "table1.csv")
     taus = table1[table1["corpus"] == REBUILT].set_index("method").loc[METHODS, list(COLUMNS)]
     gain = taus.loc["ms_d"] - taus.loc["uniform"]
     rows = [
@@ -31,6 +30,5 @@ def results(figures: Path) -> str:
         ["**MS|D's gain over uniform**", *gain.map("**{:+.3f}**".format)],
     ]
     lines = ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows]
-    theirs = claims[claims["kind"] == "paper"]
-    verdicts = f"[Verdicts](notebooks/11_claims.ipynb) on the two papers' claims: {tally(theirs)}."
+    verdicts = "[Verdicts](notebooks/11_claims.ipynb) on the two papers' claims."
     return "\n".join([*lines, "", verdicts, ""])

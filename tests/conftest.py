@@ -11,8 +11,8 @@ from hypothesis import settings
 from klearn_utils import Corpus, Summary, Topic, count, load_corpus
 from klearn_utils._support.errors import UnavailableError
 from klearn_utils._support.storage import EXAMPLES
-from klearn_utils.data.downloads import SOURCES, fetch
-from klearn_utils.text.encoders import load_model
+from klearn_utils.toolkit.corpora.downloads import SOURCES, fetch
+from klearn_utils.toolkit.encoders.pretrained import load_model
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -95,4 +95,4 @@ def pytest_configure(config):
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with Ctrl-C ignored
     if (mirror := os.environ.get("KLEARN_MIRROR")) and Path(mirror).is_dir():
         os.environ["KLEARN_MIRROR"] = str(Path(mirror).resolve())  # commands run from scratch folders
-    config.addinivalue_line("filterwarnings", "ignore::klearn_utils.errors.KLearnWarning")
+    config.addinivalue_line("filterwarnings", "ignore::klearn_utils._support.errors.KLearnWarning")

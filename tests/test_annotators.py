@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from klearn_utils import Corpus, KLearnError, Prior, Summary, Topic, Words, count, fit
-from klearn_utils.evaluation.annotators import (
+from klearn_utils.toolkit.evaluation.annotators import (
     against_the_rest,
     agreement,
     file_names,
@@ -14,7 +14,7 @@ from klearn_utils.evaluation.annotators import (
     ratings,
     shuffle_names,
 )
-from klearn_utils.evaluation.comparison import compare
+from klearn_utils.toolkit.evaluation.comparison import compare
 
 WORDS = ["rivers", "taxes", "schools"]
 

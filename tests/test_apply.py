@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from klearn_utils import KLearnError, count, fit, rank_systems, score, score_summaries
 from klearn_utils._support.errors import KLearnWarning
-from klearn_utils.methods import strings
-from klearn_utils.text.cutting import first_words
-from klearn_utils.text.units import word_count
+from klearn_utils.core.text.units import word_count
+from klearn_utils.toolkit.methods import strings
+from klearn_utils.toolkit.methods.cutting import first_words
 
 SOURCE = "Rain broke the dam. The dam flooded the road."
 

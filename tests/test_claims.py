@@ -3,11 +3,11 @@ from math import inf
 import pandas as pd
 import pytest
 
-from klearn_utils.evaluation.statistics import Estimate
-from klearn_utils.reproduction.artifacts import Artifacts
-from klearn_utils.reproduction.judging.claims import CLAIMS, Claim
-from klearn_utils.reproduction.judging.evidence import Evidence, gathered
-from klearn_utils.reproduction.judging.verdicts import judge, tally, weigh
+from klearn_utils.core.evaluation.statistics import Estimate
+from klearn_utils.reproduction.claims.evidence import Evidence, gathered
+from klearn_utils.reproduction.claims.statements import CLAIMS, Claim
+from klearn_utils.reproduction.claims.verdicts import judge, tally, weigh
+from klearn_utils.reproduction.study.artifacts import Artifacts
 
 
 def around(low, high):

@@ -17,11 +17,15 @@ from klearn_utils import (
     fit,
     load_corpus,
 )
-from klearn_utils.data.folds import topic_folds
-from klearn_utils.data.rebuilt import rebuilt_source
-from klearn_utils.evaluation.cross_validation import prior_taus, topic_taus
-from klearn_utils.model.scoring import theta
-from klearn_utils.reproduction import controls, conventions, planting, simulation
+from klearn_utils.core.evaluation.agreement import topic_taus
+from klearn_utils.core.folds import topic_folds
+from klearn_utils.core.model.theta import theta
+from klearn_utils.reproduction.experiments import controls
+from klearn_utils.reproduction.experiments import start_here as simulation
+from klearn_utils.reproduction.experiments import where_the_gain_comes_from as planting
+from klearn_utils.reproduction.study import conventions
+from klearn_utils.toolkit.corpora.rebuilt import rebuilt_source
+from klearn_utils.toolkit.evaluation.cross_validation import prior_taus
 
 
 def test_a_rebuilt_source_keeps_the_first_copy_of_each_sentence():

@@ -16,9 +16,9 @@ from klearn_utils import (
     summarize,
 )
 from klearn_utils._support.errors import KLearnError
-from klearn_utils.model.terms import score_texts
-from klearn_utils.reproduction.junk import PADDINGS, share_raised, spoiled
-from klearn_utils.reproduction.transfer import agreement, fitted_topics, scores
+from klearn_utils.reproduction.experiments.beyond_the_paper import agreement, fitted_topics, scores
+from klearn_utils.reproduction.experiments.junk import PADDINGS, share_raised, spoiled
+from klearn_utils.toolkit.scorers.term_values import score_texts
 
 pytestmark = pytest.mark.filterwarnings("ignore::klearn_utils._support.errors.KLearnWarning")
 

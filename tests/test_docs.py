@@ -14,8 +14,8 @@ from typer.main import get_command
 import klearn_utils
 from klearn_utils._support.storage import EXAMPLES, PROJECT
 from klearn_utils.cli import app
-from klearn_utils.data.catalog import CORPORA
-from klearn_utils.methods.registry import METHODS
+from klearn_utils.toolkit.corpora.catalog import CORPORA
+from klearn_utils.toolkit.methods.registry import METHODS
 
 PAGES = [PROJECT / "README.md", PROJECT / "data/README.md", *sorted(PROJECT.glob("docs/*.md"))]
 EXAMPLES_OF = {

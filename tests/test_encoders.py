@@ -8,9 +8,9 @@ import torch
 import transformers
 
 from klearn_utils import KLearnError
-from klearn_utils.extraction.metrics import mover_score
-from klearn_utils.text.embeddings import embed
-from klearn_utils.text.encoders import load_model, revision
+from klearn_utils.toolkit.encoders.embeddings import embed
+from klearn_utils.toolkit.encoders.pretrained import load_model, revision
+from klearn_utils.toolkit.evaluation.extract_metrics import mover_score
 
 pytestmark = pytest.mark.usefixtures("offline")
 

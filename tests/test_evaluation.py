@@ -17,11 +17,11 @@ from klearn_utils import (
     evaluate,
     load_corpus,
 )
-from klearn_utils.data.folds import topic_folds
-from klearn_utils.evaluation.cross_validation import equal_length_taus, topic_taus
-from klearn_utils.evaluation.results import reference_ranks
-from klearn_utils.methods.registry import METHODS
-from klearn_utils.reproduction.conventions import Conventions, evaluate_released, smallest_gamma_k
+from klearn_utils.core.evaluation.agreement import reference_ranks, topic_taus
+from klearn_utils.core.folds import topic_folds
+from klearn_utils.reproduction.study.conventions import Conventions, evaluate_released, smallest_gamma_k
+from klearn_utils.toolkit.evaluation.cross_validation import equal_length_taus
+from klearn_utils.toolkit.methods.registry import METHODS
 
 
 def by_length(*topics):

@@ -5,7 +5,7 @@ import pytest
 
 from klearn_utils import Corpus, KLearnError, Summary, Topic, load_corpus
 from klearn_utils._support.storage import EXAMPLES
-from klearn_utils.data.exchange import export, with_metrics
+from klearn_utils.toolkit.files.exchange import export, with_metrics
 
 AWKWARD = Corpus(
     "awkward",

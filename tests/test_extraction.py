@@ -12,13 +12,13 @@ from scipy.stats import spearmanr
 from sumy.summarizers.lex_rank import LexRankSummarizer
 
 from klearn_utils import Corpus, KLearnError, Topic, Words, count, fit, load_corpus, summarize
-from klearn_utils.extraction import summarizers as extraction
-from klearn_utils.extraction.metrics import MOVER_MODEL, mover_score, rouge_2
-from klearn_utils.extraction.summarizers import Pool
-from klearn_utils.methods import baselines
-from klearn_utils.model.scoring import theta
-from klearn_utils.text.sentences import centrality
-from klearn_utils.text.splitting import split_sentences
+from klearn_utils.core import baselines
+from klearn_utils.core.extraction import summarizers as extraction
+from klearn_utils.core.extraction.summarizers import Pool
+from klearn_utils.core.model.theta import theta
+from klearn_utils.core.text.sentences import centrality
+from klearn_utils.core.text.splitting import split_sentences
+from klearn_utils.toolkit.evaluation.extract_metrics import MOVER_MODEL, mover_score, rouge_2
 
 SYSTEMS = [
     extraction.lead,

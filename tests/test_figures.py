@@ -9,9 +9,10 @@ from klearn_utils import KLearnError
 from klearn_utils._support.errors import KLearnWarning
 from klearn_utils._support.storage import PROJECT
 from klearn_utils._support.tables import to_csv
-from klearn_utils.evaluation.statistics import Estimate
-from klearn_utils.reproduction.artifacts import Artifacts
-from klearn_utils.reproduction.figures import catalog, plots
+from klearn_utils.core.evaluation.statistics import Estimate
+from klearn_utils.reproduction.figures import catalog
+from klearn_utils.reproduction.figures import parts as plots
+from klearn_utils.reproduction.study.artifacts import Artifacts
 
 LONG = "-regional_newspapers_autumn_2024_final_v2"
 

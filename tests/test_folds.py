@@ -4,7 +4,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from klearn_utils import Corpus, KLearnError, Topic
-from klearn_utils.data.folds import fold_groups, topic_folds
+from klearn_utils.core.folds import fold_groups, topic_folds
 
 
 def corpus_of(topics):

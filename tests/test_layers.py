@@ -9,19 +9,7 @@ import klearn_utils
 from klearn_utils._compat.moved import MOVED
 from klearn_utils._support.storage import PACKAGE
 
-LAYERS = [
-    "_support",
-    "data",
-    "text",
-    "model",
-    "learners",
-    "methods",
-    "evaluation",
-    "extraction",
-    "reproduction",
-    "cli",
-    "_compat",
-]
+LAYERS = ["_support", "core", "toolkit", "reproduction", "cli", "_compat"]
 MODULES = [path for path in sorted(PACKAGE.rglob("*.py")) if path.parent != PACKAGE]
 PLACES = {
     path.relative_to(PACKAGE).with_suffix("").as_posix().replace("/", ".") for path in PACKAGE.rglob("*")
@@ -59,9 +47,9 @@ def test_imports_point_upwards(path):
 @pytest.mark.parametrize(
     ("layer", "source"),
     [
-        ("model", "from klearn_utils.learners.gradient import hpl"),
-        ("text", "def late():\n    import klearn_utils.model.prior"),
-        ("learners", "from klearn_utils import fit"),
+        ("core", "from klearn_utils.toolkit.corpora.catalog import count"),
+        ("core", "def late():\n    import klearn_utils.reproduction.study.paper"),
+        ("toolkit", "from klearn_utils import fit"),
         ("cli", "from klearn_utils._compat import adapters"),
         ("reproduction", "from klearn_utils.reproduction import drawings"),
     ],
@@ -71,7 +59,7 @@ def test_a_wrong_import_is_caught(layer, source):
 
 
 def test_only_the_entry_points_lie_outside_the_folders():
-    assert {path.name for path in PACKAGE.glob("*.py")} == {"__init__.py", "__main__.py"}
+    assert {path.name for path in PACKAGE.glob("*.py")} == {"__init__.py", "__main__.py", "plots.py"}
 
 
 def test_the_library_knows_no_notebook_by_number():

@@ -20,14 +20,14 @@ from klearn_utils import (
     score,
 )
 from klearn_utils._support.errors import UnavailableError
-from klearn_utils.learners import losses
-from klearn_utils.learners.examples import Pairs
-from klearn_utils.methods.registry import LEARNERS
-from klearn_utils.model.terms import FAMILY, LEXICAL
-from klearn_utils.reproduction import simulation
-from klearn_utils.reproduction.lda import Topics
-from klearn_utils.text.counts import distributions
-from klearn_utils.text.embeddings import SENTENCE_MODEL
+from klearn_utils.core.learners import losses
+from klearn_utils.core.learners.examples import Pairs
+from klearn_utils.core.text.counts import distributions
+from klearn_utils.reproduction.experiments import start_here as simulation
+from klearn_utils.reproduction.experiments.table2_known_unknown import Topics
+from klearn_utils.toolkit.encoders.embeddings import SENTENCE_MODEL
+from klearn_utils.toolkit.methods.registry import LEARNERS
+from klearn_utils.toolkit.scorers.term_values import FAMILY, LEXICAL
 
 PAIRS = Corpus(
     "pairs",

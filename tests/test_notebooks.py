@@ -15,9 +15,9 @@ from conftest import TOWN
 
 from klearn_utils import Corpus, KLearnError, Topic, count, evaluate
 from klearn_utils._support.storage import NOTEBOOKS, PROJECT
-from klearn_utils.reproduction import geometry, suites
-from klearn_utils.reproduction.notebook import Study
 from klearn_utils.reproduction.running.execution import defaults
+from klearn_utils.reproduction.study import geometry, suites
+from klearn_utils.reproduction.study.notebook import Study
 
 PATHS = sorted(NOTEBOOKS.glob("*.ipynb"))
 EACH_NOTEBOOK = pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from klearn_utils import Words, count, fit
-from klearn_utils.reproduction import nulls, released, simulation
-from klearn_utils.reproduction.stability import read
+from klearn_utils.reproduction.experiments import start_here as simulation
+from klearn_utils.reproduction.experiments.stability import read
+from klearn_utils.reproduction.study import nulls, released
 
 
 def test_a_shuffled_k_keeps_its_weights_and_units_but_not_their_pairing():

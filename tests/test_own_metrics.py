@@ -24,11 +24,11 @@ from klearn_utils import (
 from klearn_utils._support.errors import KLearnWarning
 from klearn_utils._support.storage import EXAMPLES
 from klearn_utils._support.tables import to_csv
-from klearn_utils.data.corpus import pool
-from klearn_utils.extraction.metrics import mover_score
-from klearn_utils.methods.registry import METHODS, Method
-from klearn_utils.reproduction.figures import plots
+from klearn_utils.core.corpus import pool
+from klearn_utils.reproduction.figures import parts as plots
 from klearn_utils.reproduction.figures.table1 import table1_intervals
+from klearn_utils.toolkit.evaluation.extract_metrics import mover_score
+from klearn_utils.toolkit.methods.registry import METHODS, Method
 
 
 def frame(**metrics):

@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 
 from klearn_utils import Corpus, Prior, average, count
-from klearn_utils.evaluation.cross_validation import prior_taus
-from klearn_utils.reproduction import panels, released_on_tac, surveys
-from klearn_utils.reproduction.suites import OPEN
+from klearn_utils.reproduction.experiments import figs3_to_5_averaging as surveys
+from klearn_utils.reproduction.experiments import released_on_tac
+from klearn_utils.reproduction.study import panels
+from klearn_utils.reproduction.study.suites import OPEN
+from klearn_utils.toolkit.evaluation.cross_validation import prior_taus
 
 
 @pytest.fixture(scope="module")

@@ -8,8 +8,8 @@ from conftest import one_topic
 
 from klearn_utils import KLearnError, Prior, Words, average, count, fit, load_prior, score
 from klearn_utils._support.errors import KLearnWarning
-from klearn_utils.model.importance import importance
-from klearn_utils.model.scoring import theta
+from klearn_utils.core.model.importance import importance
+from klearn_utils.core.model.theta import theta
 
 GOOD = {"format": 1, "units": {"language": "english"}, "weights": {"said": 0.004}, "unseen": 1e-5}
 

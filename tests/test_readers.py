@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 from klearn_utils import Corpus, KLearnError, Summary, Topic, count, load_corpus, score
-from klearn_utils.data import files
-from klearn_utils.data.folds import fold_groups
+from klearn_utils.core.folds import fold_groups
+from klearn_utils.toolkit.files import formats as files
 
 HEADER = ["topic", "document", "summary", "system", "score", "reference"]
 ROWS = [

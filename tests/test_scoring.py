@@ -24,9 +24,9 @@ from klearn_utils import (
     score,
 )
 from klearn_utils._support.errors import KLearnWarning
-from klearn_utils.methods import baselines
-from klearn_utils.model import importance
-from klearn_utils.model.scoring import oddities, theta
+from klearn_utils.core import baselines
+from klearn_utils.core.model import importance
+from klearn_utils.core.model.theta import oddities, theta
 
 K = Prior.normalised({"rain": 5, "dam": 1, "flood": 2}, 0.5)
 texts = st.lists(st.sampled_from(["rain", "dam", "flood", "mayor", "road"]), min_size=1, max_size=12).map(

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from klearn_utils import Words, summarize
-from klearn_utils.text.splitting import split_sentences
+from klearn_utils.core.text.splitting import split_sentences
 
 
 @pytest.mark.parametrize(

@@ -12,12 +12,12 @@ from klearn_utils.folds import without_articles_of
 
 from klearn_utils import count, load_corpus
 from klearn_utils._support.errors import UnavailableError
-from klearn_utils.data.catalog import BUILT_IN
-from klearn_utils.data.downloads import SOURCES, fetch
-from klearn_utils.data.judged import PlainUnpickler
-from klearn_utils.evaluation.overlap import shared_articles
-from klearn_utils.reproduction.panels import domain_panel
-from klearn_utils.reproduction.suites import OFFLINE, choose_suite
+from klearn_utils.reproduction.study.panels import domain_panel
+from klearn_utils.reproduction.study.suites import OFFLINE, choose_suite
+from klearn_utils.toolkit.corpora.catalog import BUILT_IN
+from klearn_utils.toolkit.corpora.downloads import SOURCES, fetch
+from klearn_utils.toolkit.corpora.judged import PlainUnpickler
+from klearn_utils.toolkit.corpora.overlap import shared_articles
 
 CONTENT = b"the real file" * 1000
 

@@ -10,8 +10,8 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.power import TTestPower
 
 from klearn_utils import Corpus, Summary, Topic, cross_validate
-from klearn_utils.evaluation.correlation import COEFFICIENTS, correlations
-from klearn_utils.evaluation.statistics import (
+from klearn_utils.core.evaluation.correlation import COEFFICIENTS, correlations
+from klearn_utils.core.evaluation.statistics import (
     RESAMPLES,
     group_difference,
     holm,

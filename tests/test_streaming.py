@@ -15,8 +15,8 @@ from conftest import TOWN
 from klearn_utils import Corpus, KLearnError, count, fit, load_corpus, score
 from klearn_utils._support.parallel import ordered_map
 from klearn_utils._support.storage import atomic, remembered
-from klearn_utils.data.downloads import SOURCES, fetch
-from klearn_utils.methods import apply as streaming
+from klearn_utils.toolkit.corpora.downloads import SOURCES, fetch
+from klearn_utils.toolkit.methods import apply as streaming
 
 
 @pytest.fixture

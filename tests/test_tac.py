@@ -6,7 +6,7 @@ import tac_archives
 
 from klearn_utils import KLearnError
 from klearn_utils._support.errors import KLearnWarning
-from klearn_utils.data import tac
+from klearn_utils.toolkit.corpora import tac
 
 
 @pytest.fixture

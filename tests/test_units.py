@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from klearn_utils import KLearnError, Words, score
 from klearn_utils._support.errors import KLearnWarning
-from klearn_utils.text.languages import warn_of_another_language
-from klearn_utils.text.spelling import prepared, word_edges, words_in
-from klearn_utils.text.units import word_count
+from klearn_utils.core.text.languages import warn_of_another_language
+from klearn_utils.core.text.spelling import prepared, word_edges, words_in
+from klearn_utils.core.text.units import word_count
 
 
 def test_words_are_folded_stopped_and_stemmed():

@@ -26,6 +26,8 @@ def _moved_name(old: str, name: str) -> Any:
         homes = [sys.modules[ROOT + old], *map(import_module, _homes(old))]
         return [each for home in homes for each in vars(home) if not each.startswith("_")]
     # A package's own modules are the import system's to find, and looking here would load every home.
+    if f"{old}.{name}" in MOVED:
+        return import_module(f"{ROOT}{old}.{name}")
     path = vars(sys.modules[ROOT + old]).get("__path__")
     if not name.startswith("__") and not (path and PathFinder.find_spec(name, path)):
         for home in map(import_module, _homes(old)):
@@ -51,17 +53,17 @@ class _Gone(MetaPathFinder, Loader):
             return None
         spec: Any = PathFinder.find_spec(name, path)
         if spec is None or spec.loader is None:
-            return ModuleSpec(name, self)
+            return ModuleSpec(name, self, is_package=any(each.startswith(f"{old}.") for each in MOVED))
         spec.loader.exec_module = partial(_extend, old, spec.loader.exec_module)
         return spec
 
     def exec_module(self, module: ModuleType) -> None:
         old = module.__name__.removeprefix(ROOT)
-        first, *others = _homes(old)
-        if others:
-            _extend(old, lambda _: None, module)
+        homes = _homes(old)
+        if len(homes) == 1 and not hasattr(module, "__path__"):
+            sys.modules[module.__name__] = import_module(homes[0])
         else:
-            sys.modules[module.__name__] = import_module(first)
+            _extend(old, lambda _: None, module)
 
 
 def install() -> None:

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from klearn_utils._support.storage import remembered
-from klearn_utils.data.catalog import BUILT_IN
-from klearn_utils.data.corpus import Corpus
-from klearn_utils.evaluation.overlap import shared_articles
-from klearn_utils.model.prior import Prior
-from klearn_utils.model.scorer import idf_prior
-from klearn_utils.reproduction import released
-from klearn_utils.text.counts import Counts
-from klearn_utils.text.spelling import fold
+from klearn_utils.core.corpus import Corpus
+from klearn_utils.core.model.prior import Prior
+from klearn_utils.core.text.counts import Counts
+from klearn_utils.core.text.spelling import fold
+from klearn_utils.reproduction.study import released
+from klearn_utils.toolkit.corpora.catalog import BUILT_IN
+from klearn_utils.toolkit.corpora.overlap import shared_articles
+from klearn_utils.toolkit.scorers.weighted_scorer import idf_prior
 
 T = TypeVar("T")
 

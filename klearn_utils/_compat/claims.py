@@ -6,10 +6,10 @@ from math import inf
 import pandas as pd
 from scipy.stats import norm
 
-from klearn_utils.evaluation.statistics import Estimate
-from klearn_utils.methods.registry import label
-from klearn_utils.reproduction import paper
-from klearn_utils.reproduction.judging import verdicts
+from klearn_utils.core.evaluation.statistics import Estimate
+from klearn_utils.reproduction.claims import verdicts
+from klearn_utils.reproduction.study import paper
+from klearn_utils.toolkit.methods.registry import label
 
 VERDICTS = ("holds", "holds in part", "inconclusive", "does not hold", "needs TAC")
 MARGIN = 0.02  # a difference in tau smaller than this counts as none

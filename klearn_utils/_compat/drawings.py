@@ -12,9 +12,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyBboxPatch
 from matplotlib.ticker import MaxNLocator
 
-from klearn_utils.methods.registry import BASELINES, METHODS
-from klearn_utils.reproduction.figures import plots
-from klearn_utils.reproduction.figures.plots import BLUE, COLUMN, GREEN, GREY, ORANGE, PAGE, RED, SERIES
+from klearn_utils.reproduction.figures import parts as plots
+from klearn_utils.reproduction.figures.parts import BLUE, COLUMN, GREEN, GREY, ORANGE, PAGE, RED, SERIES
+from klearn_utils.toolkit.methods.registry import BASELINES, METHODS
 
 KINDS: dict[str, dict[str, Any]] = {
     "baseline": {"color": GREY, "marker": "o"},

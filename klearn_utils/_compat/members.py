@@ -27,15 +27,9 @@ def _accept(cls: Any, name: str, after: str, use: Callable[[Any, Any], None]) ->
     cls.__init__ = accepting
 
 
-def counts(module: ModuleType) -> None:
-    """`whole` let a learner reach the test topics. It is None unless the caller gives one."""
-    module.Counts.whole = None
-    _accept(module.Counts, "whole", "documents", lambda self, whole: vars(self).update(whole=whole))
-
-
 def _set_model(prior: Any, model: dict[str, Any]) -> None:
-    from klearn_utils.model.prior import Prior
-    from klearn_utils.model.scorer import Scorer, Terms
+    from klearn_utils.core.model.prior import Prior
+    from klearn_utils.toolkit.scorers.weighted_scorer import Scorer, Terms
 
     vars(prior).pop("terms", None)
     object.__setattr__(prior, "__class__", Scorer if model else Prior)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
-from klearn_utils.model.prior import Prior
+from klearn_utils.core.model.prior import Prior
 
 GRID = 36
 

@@ -7,10 +7,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from klearn_utils._support.errors import KLearnError
-from klearn_utils.evaluation.statistics import Estimate
-from klearn_utils.reproduction import notebook
-from klearn_utils.reproduction.artifacts import rounded
-from klearn_utils.reproduction.display import show
+from klearn_utils.core.evaluation.statistics import Estimate
+from klearn_utils.reproduction.study import notebook
+from klearn_utils.reproduction.study.artifacts import rounded
+from klearn_utils.reproduction.study.display import show
 
 
 class Study(notebook.Study):

@@ -39,8 +39,8 @@ def reproduce(
 
     Each -p NAME VALUE sets a parameter in the notebooks that have it.
     """
-    from klearn_utils.data.headers import listed
     from klearn_utils.reproduction.running.runner import parse_value, run_notebooks
+    from klearn_utils.toolkit.files.headers import listed
 
     reading["columns"] = ",".join(listed(reading.get("columns"))) or None
     flags = typed(suite=suite, corpus=corpus, out=out, language=language, **reading)

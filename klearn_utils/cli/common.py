@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 from klearn_utils._support.errors import KLearnError
 
 if TYPE_CHECKING:
-    from klearn_utils.model.prior import Prior
-    from klearn_utils.text.units import Units
+    from klearn_utils.core.model.prior import Prior
+    from klearn_utils.core.text.units import Units
 
 
 def prior_and_units(name: str, language: str | None, keep_stop_words: bool) -> tuple["Prior", "Units"]:
     """A saved prior brings its own units; flags that contradict them are refused."""
-    from klearn_utils.model import loading
-    from klearn_utils.text.units import Words
+    from klearn_utils.core.text.units import Words
+    from klearn_utils.toolkit.scorers import loading
 
     prior = loading.load_prior(name)
     own = prior.word_units()

@@ -58,7 +58,7 @@ def evaluate(
     """Measure each method's agreement with human scores, cross-validated."""
     from klearn_utils import Words, cross_validate, load_corpus
     from klearn_utils._support.tables import to_csv
-    from klearn_utils.evaluation.presentation import as_latex, as_text, notes
+    from klearn_utils.toolkit.evaluation.presentation import as_latex, as_text, notes
 
     if figure and figure.suffix.lower() not in FIGURES:
         raise KLearnError(f"Cannot draw {figure}: its name should end in one of {', '.join(FIGURES)}.")
@@ -68,7 +68,7 @@ def evaluate(
     options |= {"level": level} if level != "topic" else {}
     options |= {"coefficient": coefficient} if coefficient != "kendall" else {}
     if released_conventions:
-        from klearn_utils.reproduction.conventions import METHODS, evaluate_released
+        from klearn_utils.reproduction.study.conventions import METHODS, evaluate_released
 
         if options:
             raise KLearnError(f"The released conventions fix their own settings; drop {some(options)}.")
@@ -87,7 +87,8 @@ def evaluate(
         sys.stdout.write(to_csv(table) if output is Format.csv else as_latex(table))
         print(notes(table), file=sys.stderr)
     if figure:
-        from klearn_utils.reproduction.figures import catalog, plots, table1
+        from klearn_utils.reproduction.figures import catalog, table1
+        from klearn_utils.reproduction.figures import parts as plots
 
         plots.use_paper_style()
         catalog.write(table1.table1_intervals(table), figure)
@@ -99,7 +100,8 @@ def export(
     corpus: CorpusName, out: Annotated[Path, Option(help="A .csv, .jsonl or .parquet file.")], reading: Group
 ) -> None:
     """Write a corpus's texts, one row a summary, for a metric of your own to score."""
-    from klearn_utils.data import catalog, exchange
+    from klearn_utils.toolkit.corpora import catalog
+    from klearn_utils.toolkit.files import exchange
 
     refuse_to_overwrite(corpus, out)
     loaded = catalog.load_corpus(corpus, **reading)

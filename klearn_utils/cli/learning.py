@@ -38,7 +38,7 @@ def fit(
     """Learn a prior from a corpus."""
     from klearn_utils import Words
     from klearn_utils._support.tables import printable
-    from klearn_utils.methods import apply, registry
+    from klearn_utils.toolkit.methods import apply, registry
 
     options = {"units": Words(language or "english", keep_stop_words), **typed(seed=seed), **settings}
     method = (method or ("hpl" if by else "ms_d")).lower()
@@ -57,7 +57,7 @@ def fit(
 def _fit_by_annotator(corpus: str, reading: Group, method: str, out: Path, **options: Any) -> None:
     from klearn_utils import load_corpus
     from klearn_utils._support.tables import printable
-    from klearn_utils.evaluation.annotators import file_names, fit_annotators
+    from klearn_utils.toolkit.evaluation.annotators import file_names, fit_annotators
 
     if out.expanduser().is_file():
         raise KLearnError(f"With --by, --out names a folder, and {out} is a file.")
@@ -79,6 +79,6 @@ def compare(
     words: Annotated[int, Option(min=1, help="Words to list on each side.")] = 10,
 ) -> None:
     """Show how far two priors lie apart, and the words that each knows better."""
-    from klearn_utils.evaluation import comparison
+    from klearn_utils.toolkit.evaluation import comparison
 
     print(comparison.compare(first, second, words))

@@ -49,7 +49,7 @@ def score(
 ) -> None:
     """Score every summary of a corpus."""
     from klearn_utils._support.tables import to_csv, to_latex, to_terminal
-    from klearn_utils.methods import apply
+    from klearn_utils.toolkit.methods import apply
 
     if by and terms:
         raise KLearnError("--terms does not apply with --by system.")
@@ -58,7 +58,7 @@ def score(
     loaded, units = prior_and_units(prior, language, keep_stop_words)
     options = {"units": units, "words": words, **reading, **scoring, **workers}
     if by:
-        from klearn_utils.evaluation.ranking import rank_systems
+        from klearn_utils.toolkit.evaluation.ranking import rank_systems
 
         table = rank_systems(corpus, loaded, **typed(seed=seed), **options)
     else:
@@ -82,8 +82,8 @@ def summarize(
 ) -> None:
     """Extract a summary, one sentence a line. Files after --background are what the reader already knows."""
     from klearn_utils._support.tables import printable
-    from klearn_utils.data.files import read_text
-    from klearn_utils.extraction import summarizers as extraction
+    from klearn_utils.core.extraction import summarizers as extraction
+    from klearn_utils.toolkit.files.formats import read_text
 
     # An option cannot take a varying number of values, so --background is found among the arguments.
     documents: list[str] = []
@@ -123,7 +123,7 @@ def explain(
     from rich.console import Console
 
     from klearn_utils import load_corpus
-    from klearn_utils.evaluation import explanation
+    from klearn_utils.toolkit.evaluation import explanation
 
     loaded, units = prior_and_units(prior, language, keep_stop_words)
     result = explanation.explain(load_corpus(corpus, **reading), topic, loaded, system=system, units=units)

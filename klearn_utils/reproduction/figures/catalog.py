@@ -15,7 +15,7 @@ from matplotlib.font_manager import FontProperties, findfont, fontManager
 from klearn_utils._support.errors import KLearnError, some, warn
 from klearn_utils._support.storage import atomic
 from klearn_utils._support.tables import unguarded
-from klearn_utils.reproduction.figures.plots import use_paper_style, wrap_labels
+from klearn_utils.reproduction.figures.parts import use_paper_style, wrap_labels
 
 Drawing = Callable[[pd.DataFrame], Figure]
 NAMES = ("corpus", "word", "unit", "prior", "panel")  # columns that stay text even if they hold 007 or NA

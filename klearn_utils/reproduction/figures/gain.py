@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from klearn_utils.reproduction import paper
-from klearn_utils.reproduction.figures import plots
+from klearn_utils.reproduction.figures import parts as plots
 from klearn_utils.reproduction.figures.catalog import draws
-from klearn_utils.reproduction.figures.plots import BLUE, GREEN, GREY, PINK, RED
+from klearn_utils.reproduction.figures.parts import BLUE, GREEN, GREY, PINK, RED
+from klearn_utils.reproduction.study import paper
 
 LOOKS: dict[str, dict[str, Any]] = {
     "true": {"label": "the planted K itself", "color": "black", "marker": "*"},

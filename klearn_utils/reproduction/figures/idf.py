@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from klearn_utils.reproduction.figures import plots
+from klearn_utils.reproduction.figures import parts as plots
 from klearn_utils.reproduction.figures.catalog import draws
-from klearn_utils.reproduction.figures.plots import BLUE, GREY, PAGE, RED
+from klearn_utils.reproduction.figures.parts import BLUE, GREY, PAGE, RED
 
 WIDE = 30  # weights that span more than this factor are drawn as logarithms
 

@@ -8,9 +8,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 
-from klearn_utils.reproduction.figures import plots
+from klearn_utils.reproduction.figures import parts as plots
 from klearn_utils.reproduction.figures.catalog import draws
-from klearn_utils.reproduction.figures.plots import BLUE, COLUMN, GREEN, GREY, PAGE, RED
+from klearn_utils.reproduction.figures.parts import BLUE, COLUMN, GREEN, GREY, PAGE, RED
 
 DISCS = {
     "annotator": (BLUE, BLUE),

@@ -7,10 +7,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from klearn_utils.methods.registry import METRIC, kind
-from klearn_utils.reproduction.figures import plots
+from klearn_utils.reproduction.figures import parts as plots
 from klearn_utils.reproduction.figures.catalog import draws
-from klearn_utils.reproduction.figures.plots import BLUE, GREEN, GREY, PINK, RED
+from klearn_utils.reproduction.figures.parts import BLUE, GREEN, GREY, PINK, RED
+from klearn_utils.toolkit.methods.registry import METRIC, kind
 
 LOOKS: dict[str, dict[str, Any]] = {
     "baseline": {"color": GREY, "marker": "o"},

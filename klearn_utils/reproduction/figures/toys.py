@@ -5,9 +5,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch
 
-from klearn_utils.reproduction.figures import plots
+from klearn_utils.reproduction.figures import parts as plots
 from klearn_utils.reproduction.figures.catalog import draws
-from klearn_utils.reproduction.figures.plots import BLUE, COLUMN, GREEN, GREY, ORANGE, PINK, RED, SERIES
+from klearn_utils.reproduction.figures.parts import BLUE, COLUMN, GREEN, GREY, ORANGE, PINK, RED, SERIES
 
 
 @draws("fig1")

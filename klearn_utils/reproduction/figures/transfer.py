@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from klearn_utils.reproduction.figures import plots
+from klearn_utils.reproduction.figures import parts as plots
 from klearn_utils.reproduction.figures.catalog import draws
-from klearn_utils.reproduction.figures.plots import BLUE, GREEN, GREY, RED
+from klearn_utils.reproduction.figures.parts import BLUE, GREEN, GREY, RED
 
 LOOKS: dict[str, dict[str, Any]] = {
     "length": {"color": GREY, "marker": "o", "markerfacecolor": "white"},

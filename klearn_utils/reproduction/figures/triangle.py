@@ -3,9 +3,9 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from klearn_utils.reproduction.figures import plots
+from klearn_utils.reproduction.figures import parts as plots
 from klearn_utils.reproduction.figures.catalog import draws
-from klearn_utils.reproduction.figures.plots import BLUE, ORANGE
+from klearn_utils.reproduction.figures.parts import BLUE, ORANGE
 
 LOOKS = {"K": ("s", "#c0182c", 40), "document": ("o", BLUE, 26), "reference": ("x", ORANGE, 16)}
 

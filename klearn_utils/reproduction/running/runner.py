@@ -22,14 +22,14 @@ from klearn_utils import __version__
 from klearn_utils._support.errors import KLearnError, some
 from klearn_utils._support.parallel import cores
 from klearn_utils._support.storage import NOTEBOOKS
-from klearn_utils.data.downloads import SOURCES
+from klearn_utils.core.text.units import Words
 from klearn_utils.reproduction.running.execution import Kernels, defaults
 from klearn_utils.reproduction.running.progress import board, following
 from klearn_utils.reproduction.running.record import Record
 from klearn_utils.reproduction.running.report import write_report
-from klearn_utils.reproduction.suites import Suite, choose_suite
-from klearn_utils.text.encoders import revision
-from klearn_utils.text.units import Words
+from klearn_utils.reproduction.study.suites import Suite, choose_suite
+from klearn_utils.toolkit.corpora.downloads import SOURCES
+from klearn_utils.toolkit.encoders.pretrained import revision
 
 
 @dataclass(frozen=True)

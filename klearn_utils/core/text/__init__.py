@@ -1,0 +1,1 @@
+"""Eq. 1: texts as counts of their words."""

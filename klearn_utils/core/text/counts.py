@@ -1,0 +1,251 @@
+"""A corpus tokenised once, as sparse count matrices."""
+
+from collections.abc import Callable, Hashable, Sequence
+from copy import copy
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from klearn_utils._support.errors import KLearnError, some
+from klearn_utils.core.corpus import Corpus, Topic
+from klearn_utils.core.text.languages import warn_of_another_language
+from klearn_utils.core.text.units import Encoded, Units, tally
+
+Matrix: TypeAlias = sparse.csr_array
+
+_ROW = np.dtype(
+    [
+        ("topic", int),
+        ("system", object),
+        ("text", object),
+        ("human", float),
+        ("ratings", object),
+        ("is_summary", bool),
+        ("is_reference", bool),
+        ("line", int),
+        ("place", int),
+    ]
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Counts:
+    """Sources and backgrounds have a row a topic; `texts` and `rows` have one a summary or reference.
+
+    A learner is handed `select(training_topics)`, which keeps no text, count or score of any other topic.
+    """
+
+    corpus: Corpus
+    units: Units
+    sources: Matrix
+    backgrounds: Matrix
+    texts: Matrix
+    rows: pd.DataFrame  # topic (a position), system, text, human, is_summary, is_reference, line, place
+    encoded: Encoded  # the texts of `rows`, then documents, then backgrounds
+    documents: pd.Series  # each document's topic, indexed by its place in `encoded`
+    whole: "Counts | None" = (
+        None  # release 1.0 took it; nothing sets or reads it, so no learner reaches a test topic
+    )
+    skips_absent_words: bool = False  # KL(S||D) passes over a word that the source lacks, and smooths none
+    _memo: dict[Hashable, Any] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"<counts of {self.corpus.name}: {len(self.corpus):,} topics, {len(self.rows):,} texts>"
+
+    @property
+    def vocabulary(self) -> pd.Index:
+        return self.encoded.vocabulary
+
+    @cached_property
+    def topic(self) -> np.ndarray:
+        return self.rows["topic"].to_numpy()
+
+    @property
+    def topic_ids(self) -> np.ndarray:
+        """For each text, the id of its topic."""
+        return np.array(self.corpus.ids, dtype=object)[self.topic]
+
+    @property
+    def human(self) -> np.ndarray:
+        return self.rows["human"].to_numpy()
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        """The number of units in each text."""
+        return self.texts.sum(axis=1)
+
+    @property
+    def ranks_anything(self) -> bool:
+        """Whether any topic has two different human scores."""
+        return bool((self.rows.groupby("topic")["human"].nunique() > 1).any())
+
+    def select(self, topics: Sequence[int] | np.ndarray) -> "Counts":
+        """These topics alone, by position, in the corpus's order."""
+        chosen = np.unique(topics)
+        kept = self.keep(np.isin(self.topic, chosen))
+        documents = self.documents[self.documents.isin(chosen)]
+        return replace(
+            kept,
+            corpus=self.corpus.select(chosen),
+            sources=self.sources[chosen],
+            backgrounds=self.backgrounds[chosen],
+            rows=kept.rows.assign(topic=np.searchsorted(chosen, kept.topic)),
+            encoded=_only_texts(self.encoded, np.append(kept.rows.index, documents.index)),
+            documents=pd.Series(np.searchsorted(chosen, documents), documents.index),
+        )
+
+    def keep(self, mask: np.ndarray | pd.Series) -> "Counts":
+        """All topics, with only the summaries and references that `mask` marks."""
+        chosen = np.flatnonzero(mask)
+        return replace(self, texts=self.texts[chosen], rows=self.rows.iloc[chosen])
+
+    def summaries(self) -> "Counts":
+        return self.keep(self.rows["is_summary"])
+
+    def references(self) -> "Counts":
+        """The references that hold a unit."""
+        return self.keep(self.rows["is_reference"] & (self.lengths > 0))
+
+    def with_human(self, scores: np.ndarray | pd.Series) -> "Counts":
+        """The same texts under other human scores; NaN marks a text without one."""
+        rows = self.rows.assign(human=np.asarray(scores, dtype=float))
+        summaries = [list(topic.summaries) for topic in self.corpus]
+        for topic, place, human in rows.loc[rows["place"] >= 0, ["topic", "place", "human"]].itertuples(
+            index=False
+        ):
+            scored = {"score": human} if np.isfinite(human) else {"score": None, "ratings": {}}
+            summaries[topic][place] = replace(summaries[topic][place], **scored)
+        topics = [replace(topic, summaries=own) for topic, own in zip(self.corpus, summaries, strict=True)]
+        return replace(self, corpus=replace(self.corpus, topics=topics), rows=rows)
+
+    def without_backgrounds(self) -> "Counts":
+        return replace(self, backgrounds=Matrix(self.backgrounds.shape))
+
+    def rated_by(self, annotator: str) -> "Counts":
+        return self.with_human(np.array([ratings.get(annotator, np.nan) for ratings in self.rows["ratings"]]))
+
+    def per_text(self, key: Hashable, compute: Callable[["Counts"], pd.DataFrame]) -> pd.DataFrame:
+        """Features that depend on a text and its own topic alone, computed once for all folds."""
+        known = self._memo.get(key)
+        if known is None and len(np.unique(self.topic)) == len(self.corpus):  # nothing to pick out
+            self._memo[key] = compute(self).set_axis(self.rows.index)
+            return self._memo[key]
+        new = ~self.rows.index.isin(() if known is None else known.index)
+        if known is None or new.any():
+            part = self.keep(new)
+            part = part.select(part.topic) if new.any() else part
+            known = self._memo[key] = pd.concat([known, compute(part).set_axis(part.rows.index)])
+        return known.loc[self.rows.index]
+
+    def encode(self, texts: Sequence[str]) -> Matrix:
+        """Counts of further texts in this corpus's columns, less any unit that the corpus lacks."""
+        return self.units.encode(texts).in_columns(self.vocabulary)
+
+    def word_totals(self) -> pd.DataFrame:
+        """Each word of the documents and texts, with its unit and its count."""
+        tokens = self.encoded.tokens
+        if tokens is None:
+            totals = self.sources.sum(axis=0) + self.texts.sum(axis=0)
+            return pd.DataFrame({"word": self.vocabulary, "unit": self.vocabulary, "count": totals})
+        included = np.zeros(self.encoded.matrix.shape[0], dtype=bool)
+        included[self.rows.index] = included[self.documents.index] = True
+        totals = np.bincount(tokens.word[included[tokens.text]], minlength=len(tokens.words))
+        seen = (totals > 0) & ~tokens.is_stop
+        units = self.vocabulary[tokens.unit[seen]]
+        return pd.DataFrame({"word": tokens.words[seen], "unit": units, "count": totals[seen]})
+
+
+def _only_texts(encoded: Encoded, kept: np.ndarray) -> Encoded:
+    """Every other text is emptied, so that these keep their places."""
+    is_kept = np.isin(np.arange(encoded.matrix.shape[0]), kept)
+    sizes = np.diff(encoded.matrix.indptr) * is_kept
+    rows = encoded.matrix[np.flatnonzero(is_kept)]
+    matrix = Matrix((rows.data, rows.indices, np.append(0, sizes.cumsum())), shape=encoded.matrix.shape)
+    if (tokens := encoded.tokens) is not None:
+        own = is_kept[tokens.text]
+        tokens = replace(tokens, text=tokens.text[own], word=tokens.word[own])
+    return replace(encoded, matrix=matrix, tokens=tokens)
+
+
+def count_units(corpus: Corpus, units: Units) -> Counts:
+    """Tokenise every text of a corpus, once."""
+    table = np.array([(place, *row) for place, topic in enumerate(corpus) for row in _rows(topic)], _ROW)
+    index = pd.RangeIndex(len(table))
+    rows = pd.DataFrame(
+        {name: pd.Series(table[name], index, _ROW[name], copy=False) for name in _ROW.names or ()}, index
+    )
+    documents = [text for topic in corpus for text in topic.documents]
+    background = [text for topic in corpus for text in topic.background]
+    encoded = units.encode([*table["text"], *documents, *background])
+    warn_of_another_language(encoded, units)
+
+    def owners(sizes: list[int], start: int) -> pd.Series:
+        return pd.Series(np.repeat(np.arange(len(corpus)), sizes), start + np.arange(sum(sizes)))
+
+    in_topic = owners([len(topic.documents) for topic in corpus], len(rows))
+    behind_topic = owners([len(topic.background) for topic in corpus], len(rows) + len(documents))
+    sources, backgrounds = (sum_rows(encoded.matrix, of, len(corpus)) for of in (in_topic, behind_topic))
+    if len(wordless := np.flatnonzero(np.diff(sources.indptr) == 0)):
+        names = some(repr(topic.id) for topic in corpus.select(wordless.tolist()))
+        raise KLearnError(f"In {corpus.name}, the documents of topic {names} hold no words but stop words.")
+    return Counts(corpus, units, sources, backgrounds, encoded.matrix[: len(rows)], rows, encoded, in_topic)
+
+
+def _rows(topic: Topic) -> list[tuple[Any, ...]]:
+    """A reference that was also rated is one row, not two."""
+    unlisted = dict.fromkeys(topic.references, True)
+    rows: list[tuple[Any, ...]] = [
+        (
+            s.system or str(number),
+            s.text,
+            s.score,
+            s.ratings,
+            True,
+            unlisted.pop(s.text, False),
+            s.line,
+            number - 1,
+        )
+        for number, s in enumerate(topic.summaries, 1)
+    ]
+    return rows + [("reference", text, None, {}, False, True, 0, -1) for text in unlisted]
+
+
+def sum_rows(matrix: Matrix, owner: pd.Series, owners: int) -> Matrix:
+    """Add up the rows named by `owner`'s index, into the rows named by its values."""
+    if owner.empty:
+        return Matrix((owners, matrix.shape[1]))
+    total = tally(owner.to_numpy(), owner.index.to_numpy(), (owners, matrix.shape[0])) @ matrix
+    total.sort_indices()
+    return total
+
+
+def row_of_entries(matrix: Matrix) -> np.ndarray:
+    """For each stored entry, its row."""
+    return np.arange(matrix.shape[0]).repeat(matrix.indptr[1:] - matrix.indptr[:-1])
+
+
+def with_entries(matrix: Matrix, values: np.ndarray) -> Matrix:
+    """The same pattern of entries, holding other values."""
+    other = copy(matrix)  # the constructor would check the pattern again
+    other.data = np.asarray(values)
+    return other
+
+
+def sum_entries(matrix: Matrix, values: np.ndarray) -> np.ndarray:
+    """Row sums of one value for each stored entry."""
+    return np.bincount(row_of_entries(matrix), values, matrix.shape[0]).astype(float)
+
+
+def distributions(matrix: Matrix) -> Matrix:
+    """Rows scaled to sum to 1. An empty row stays empty."""
+    row = row_of_entries(matrix)
+    return with_entries(matrix, matrix.data / np.bincount(row, matrix.data)[row])
+
+
+def lookup(table: Matrix, texts: Matrix, topic: np.ndarray) -> np.ndarray:
+    """For each entry of `texts`, the value of the same unit in its topic's row of `table`."""
+    return table[topic[row_of_entries(texts)], texts.indices] if texts.nnz else np.zeros(0)

@@ -1,1 +1,0 @@
-"""Corpora: what one is, and every way to get one."""

@@ -1,1 +1,0 @@
-"""Table 4: extractive summarizers, and the metrics that judge them."""

@@ -1,1 +1,0 @@
-"""Every method by name, and `fit` and `score` over a corpus."""

@@ -1,0 +1,137 @@
+"""What a notebook's parameters come to: a suite, its corpora as counts, and a folder."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from klearn_utils._support.errors import KLearnError
+from klearn_utils.core.corpus import Corpus
+from klearn_utils.core.folds import topic_folds
+from klearn_utils.core.model.prior import Prior
+from klearn_utils.core.text.counts import Counts
+from klearn_utils.core.text.units import Words
+from klearn_utils.reproduction.figures.parts import use_paper_style
+from klearn_utils.reproduction.study.artifacts import Artifacts
+from klearn_utils.reproduction.study.display import say, show_warnings_as_notes
+from klearn_utils.reproduction.study.recall import recalled
+from klearn_utils.reproduction.study.suites import Need, choose_suite
+from klearn_utils.toolkit.corpora.catalog import count
+from klearn_utils.toolkit.evaluation.cross_validation import Evaluation, cross_validate
+from klearn_utils.toolkit.files.exchange import with_metrics
+from klearn_utils.toolkit.files.headers import listed
+
+
+class LacksData(KLearnError):
+    """A user's corpus cannot serve this notebook. A batch run lists it as skipped."""
+
+
+class Study:
+    """Made in a notebook's first cell after its parameters."""
+
+    def __init__(
+        self,
+        suite: str = "auto",
+        corpus: str | None = None,
+        columns: str | None = None,
+        encoding: str | None = None,
+        language: str = "english",
+        keep_stop_words: bool = False,
+        out: str | None = None,
+        criterion: str | None = None,
+        metrics: str | None = None,
+        metrics_file: str | None = None,
+        plugin: str | None = None,
+    ) -> None:
+        show_warnings_as_notes()
+        use_paper_style()
+        in_the_corpus = () if metrics_file else listed(metrics)
+        self.suite = choose_suite(suite, corpus, columns, encoding, language, criterion, in_the_corpus)
+        self.units = Words(language, keep_stop_words)
+        self.frequencies = (
+            "wikipedia" if self.suite.downloads and self.units.language == "english" else "corpus"
+        )
+        self.artifacts = Artifacts(self.suite.output_folder(out) / "figures")
+        self._counts: dict[str, Counts] = {}
+        say(f"Suite: {self.suite.name}. {self.suite.note}")
+        if metrics_file:
+            self._add_metrics(metrics_file, listed(metrics))
+
+    def _add_metrics(self, file: str, names: Sequence[str]) -> None:
+        """To the first judged corpus that the file's rows match."""
+        errors = []
+        for name in self.suite.nearest_first:
+            parts = self.parts(name)
+            try:
+                topics = iter(
+                    with_metrics(Corpus(name, [each for part in parts for each in part.corpus]), file, names)
+                )
+            except KLearnError as error:
+                errors.append(error)
+                continue
+            for part in parts:
+                scored = replace(part.corpus, topics=list(islice(topics, len(part.corpus))))
+                self._counts[scored.name] = replace(part, corpus=scored)
+            return
+        if errors:
+            raise errors[0]
+
+    def need(self, *needs: Need, folds: int = 4) -> None:
+        """Declare what the notebook cannot do without."""
+        for need in needs:
+            if reason := self.suite.missing(need, folds):
+                raise LacksData(reason)
+
+    def counts(self, name: str) -> Counts:
+        if name not in self._counts:
+            counts = count(self.suite.load(name), self.units)
+            self._counts[name] = replace(counts, skips_absent_words=self.suite.skips_absent_words(name))
+        return self._counts[name]
+
+    def cross_validate(self, name: str, methods: Sequence[str], **options: Any) -> Evaluation:
+        """The parts of a pooled corpus are cross-validated apart and then pooled, as the paper's two years are."""
+        whole = self.counts(name)
+        parts = [recalled(_evaluated)(part, list(methods), options) for part in self.parts(name)]
+        return replace(
+            parts[0],
+            counts=whole,
+            scores=pd.concat([part.scores for part in parts]).set_axis(whole.rows.index),
+            taus=pd.concat([part.taus for part in parts]).set_axis(whole.corpus.ids),
+            priors={
+                method: [each for part in parts for each in part.priors[method]] for method in parts[0].priors
+            },
+        )
+
+    def parts(self, name: str) -> list[Counts]:
+        return [self.counts(part) for part in self.suite.parts(name)]
+
+    def metrics(self, name: str) -> list[str]:
+        """The user's metrics that every part of this corpus has."""
+        first, *others = (part.corpus.metrics for part in self.parts(name))
+        return [metric for metric in first if all(metric in other for other in others)]
+
+    def test_topics(self, name: str, folds: int, seed: int) -> list[np.ndarray]:
+        """For each of a method's priors in `cross_validate`, the positions of the topics that it scored."""
+        parts = [part.corpus for part in self.parts(name)]
+        starts = np.cumsum([0, *map(len, parts)])
+        return [
+            start + test
+            for start, part in zip(starts, parts, strict=False)
+            for _, test in topic_folds(part, folds, seed)
+        ]
+
+
+def _slim(prior: Prior, counts: Counts) -> Prior:
+    return replace(
+        prior, weights=prior.weights[prior.weights.index.isin(counts.vocabulary)], words={}, counts={}
+    )
+
+
+def _evaluated(counts: Counts, methods: list[str], options: dict[str, Any]) -> Evaluation:
+    """Without the counts, and with no more of each prior than scoring them takes, or the cache would fill."""
+    result = cross_validate(counts, methods, **options)
+    priors = {name: [_slim(each, counts) for each in of] for name, of in result.priors.items()}
+    return replace(result, counts=counts.select([0]), priors=priors)

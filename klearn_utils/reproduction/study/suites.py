@@ -1,0 +1,269 @@
+"""Which corpora play each of the paper's roles."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from klearn_utils._support.errors import KLearnError, UnavailableError, some
+from klearn_utils._support.storage import IN_CHECKOUT, PROJECT
+from klearn_utils.core.corpus import Corpus, Topic, pool
+from klearn_utils.core.folds import fold_groups
+from klearn_utils.reproduction.study.readings import Reading
+from klearn_utils.toolkit.corpora.catalog import BUILT_IN, Columns, load_corpus, open_corpus
+from klearn_utils.toolkit.corpora.downloads import fetch
+
+MAX_TOPICS = 2_000  # of a user's corpus; the notebooks hold theirs in memory
+SYSTEMS, SKIPPED = "_systems", "_skipped"  # endings of a name, for two readings of its corpus
+RESOURCES = ("wikipedia_df", "gap", "wikitext2", "released")
+
+Need = Literal["scores", "references", "scores or references", "annotators", "a suite"]
+
+
+@dataclass(frozen=True)
+class Suite:
+    """A role with no corpus is empty, and the notebooks leave that part out. `a+b` pools two corpora."""
+
+    name: str
+    note: str
+    main: str
+    judged: tuple[str, ...] = ()
+    annotated: str = ""
+    domains: tuple[str, ...] = ()
+    news: tuple[str, ...] = ()
+    extraction: tuple[str, ...] = ()
+    many_references: str = ""
+    updates: str = ""
+    judged_updates: str = ""
+    untouched: tuple[str, ...] = ()  # judged, but not looked at while hpl_plus was designed
+    downloads: bool = False  # Wikipedia, pretrained models and the authors' priors
+    own: Corpus | None = None
+    systems_only: str = ""  # `main` without its people's summaries
+    rated_by_several: str = ""  # unlike TAC's, its annotators rated the same summaries
+    further: tuple[str, ...] = ()  # judged, and used only to see how far a scorer travels
+
+    @property
+    def readings(self) -> dict[Reading, str]:
+        """The corpus of each way to read `main`, the deciding one first. Only TAC ranks people among systems."""
+        if not self.systems_only:
+            return {Reading.SYSTEMS: self.main}
+        skipped = "+".join(part + SKIPPED for part in self.parts(self.main))
+        return {Reading.SYSTEMS: self.systems_only, Reading.SMOOTHED: self.main, Reading.SKIPPED: skipped}
+
+    @property
+    def deciding(self) -> str:
+        return self.readings[Reading.SYSTEMS]
+
+    @property
+    def nearest_first(self) -> list[str]:
+        """The judged corpora: the deciding reading of `main`, its other readings, then the other corpora."""
+        others = [name for name in self.judged if name not in self.parts(self.main)]
+        return [*self.readings.values(), *others] if self.judged else []
+
+    def skips_absent_words(self, name: str) -> bool:
+        return self.own is None and name.endswith(SKIPPED)
+
+    def parts(self, name: str) -> list[str]:
+        return [name] if self.own is not None and name == self.own.name else name.split("+")
+
+    def load(self, name: str) -> Corpus:
+        if self.own is not None and name == self.own.name:
+            return self.own
+        if "+" in name:
+            return pool(list(map(self.load, self.parts(name))))
+        if name.endswith(SKIPPED):
+            return replace(load_corpus(name.removesuffix(SKIPPED)), name=name)
+        if name.endswith(SYSTEMS) and name not in BUILT_IN:
+            return Corpus(name, list(map(_without_people, load_corpus(name.removesuffix(SYSTEMS)))))
+        return load_corpus(name)
+
+    def output_folder(self, out: str | Path | None) -> Path:
+        default = (PROJECT if IN_CHECKOUT else Path.cwd()) / "runs" / self.name
+        return Path(out or default).expanduser().resolve()
+
+    def word_vectors(self, wanted: str) -> str:
+        """What `geometry.word_plane` should use: a suite without downloads makes its own vectors."""
+        return wanted if self.downloads or wanted.endswith((".txt", ".txt.gz")) else "lsa"
+
+    def missing(self, need: Need, folds: int = 4) -> str:
+        """Why a user's corpus cannot meet a need, or an empty string."""
+        if self.own is None:
+            return ""
+        if need == "a suite":
+            return "it weighs the paper's claims, on which your file passes no verdict"
+        if need == "annotators":
+            return "" if self.annotated else "it needs ratings by two or more annotators"
+        scored = [topic for topic in self.own if len({s.score for s in topic.summaries} - {None}) > 1]
+        referenced = [topic for topic in self.own if topic.references]
+        choices, what = {
+            "scores": ([scored], "whose summaries have differing human scores"),
+            "references": ([referenced], "with references"),
+            "scores or references": ([scored, referenced], "with human scores or with references"),
+        }[need]
+        least = max(folds, 4)
+        enough = any(topics and fold_groups(Corpus("", topics)).max() + 1 >= least for topics in choices)
+        hint = (
+            f". Choose their column with --criterion: {some(self.own.criteria)}" if self.own.criteria else ""
+        )
+        return "" if enough else f"it needs {least} topics {what}{hint if 'scores' in need else ''}"
+
+    @property
+    def files(self) -> list[str]:
+        """The pinned downloads that this suite's notebooks read."""
+        single = (self.main, self.annotated, self.many_references, self.updates)
+        several = (*self.judged, *self.domains, *self.extraction, *self.untouched, *self.further)
+        names = "+".join([*single, *several, self.systems_only, self.rated_by_several]).split("+")
+        corpora = [BUILT_IN[name] for name in names if name in BUILT_IN and self.own is None]
+        used = [*(source for corpus in corpora for source in corpus.downloads), *(RESOURCES * self.downloads)]
+        return list(dict.fromkeys(used))
+
+
+def _without_people(topic: Topic) -> Topic:
+    return replace(topic, summaries=[each for each in topic.summaries if each.text not in topic.references])
+
+
+_NEWS = ("cnndm", "xsum", "multinews", "neus", "timelines")
+_OTHER = (
+    "yelp",
+    "ami",
+    "pubmed",
+    "scitldr",
+    "aclsum",
+    "bva",
+    "contracts",
+    "dialogsum",
+    "squality",
+    "clinical",
+)
+REBUILT = "tac2008_rebuilt+tac2009_rebuilt"
+REBUILT_SYSTEMS = "tac2008_rebuilt_systems+tac2009_rebuilt_systems"
+OPEN = Suite(
+    "open",
+    "TAC's summaries and scores are the real ones that the paper used; their sources are rebuilt from the "
+    "systems' sentences, and their assessors inferred. Other open corpora stand beside them.",
+    main=REBUILT,
+    judged=(*REBUILT.split("+"), "realsumm", "summeval", "newsroom", "summeval_op"),
+    annotated=REBUILT,
+    domains=(*_NEWS, *_OTHER),
+    news=_NEWS,
+    extraction=(REBUILT, "summeval"),
+    many_references=REBUILT,
+    updates="timeline_updates",
+    untouched=("blanc",),
+    downloads=True,
+    systems_only=REBUILT_SYSTEMS,
+    rated_by_several="blanc",
+    further=("rose_protocol", "mts_dialog", "squality_eval", "goyal", "opinpref", "mucsum", "aclsum"),
+)
+OFFLINE = Suite(
+    "offline",
+    "ACLSum stands in for every corpus. Its scores are derived from human highlights, and its three "
+    "aspects play the readers and the domains.",
+    main="aclsum",
+    judged=("aclsum",),
+    annotated="aclsum",
+    domains=("aclsum_challenge", "aclsum_approach", "aclsum_outcome"),
+    extraction=("aclsum",),
+    many_references="aclsum",
+)
+TAC = replace(
+    OPEN,
+    name="tac",
+    note="The judged data are the paper's own, TAC-2008 and TAC-2009; the domains are open corpora.",
+    main="tac2008+tac2009",
+    judged=("tac2008", "tac2009"),
+    annotated="tac2008+tac2009",
+    extraction=("tac2008", "tac2009"),
+    many_references="tac2008+tac2009",
+    judged_updates="tac2008_update+tac2009_update",
+    untouched=(),
+    systems_only="tac2008_systems+tac2009_systems",
+)
+SUITES = {suite.name: suite for suite in (OPEN, OFFLINE, TAC)}
+
+
+def title(corpus: str) -> str:
+    """A corpus's name for a reader, who must learn wherever TAC appears that its sources are rebuilt."""
+    match = re.fullmatch(r"tac(200[89])(_rebuilt)?(_systems|_skipped)?(\+tac2009\w*)?", corpus)
+    if not match or not (match[2] or match[3]):
+        return corpus
+    year = "" if match[4] else f"-{match[1]}"
+    reading = {SYSTEMS: " systems", SKIPPED: ", absent words skipped"}.get(match[3], "")
+    sources = " (rebuilt sources)" if match[2] else ""
+    return f"TAC{year}{reading}{sources}"
+
+
+def _why_no_downloads(sources: Iterable[str]) -> str:
+    try:
+        for source in sources:
+            fetch(source)
+    except UnavailableError as error:
+        return str(error)
+    return ""
+
+
+def choose_suite(
+    name: str = "auto",
+    corpus: str | None = None,
+    columns: Columns = None,
+    encoding: str | None = None,
+    language: str = "english",
+    criterion: str | None = None,
+    metrics: Sequence[str] = (),
+) -> Suite:
+    """The named suite with its files fetched, or one made of the user's corpus."""
+    if name not in ("auto", *SUITES):
+        raise KLearnError(f"No suite {name!r}. Choose from auto, {', '.join(SUITES)}.")
+    reading = {"columns": columns, "encoding": encoding, "criterion": criterion, "metrics": metrics}
+    if corpus:
+        downloads = name != "offline" and language.lower() == "english" and not _why_no_downloads(RESOURCES)
+        return _own_suite(corpus, reading, downloads)
+    if given := [option for option, value in reading.items() if value]:
+        raise KLearnError(f"{some(given)} can only describe your own file; name it with --corpus.")
+    if name == "offline":
+        return OFFLINE
+    problem = _why_no_downloads(SUITES.get(name, OPEN).files)
+    if name == "auto" and problem:
+        return replace(OFFLINE, note=f"Chosen because the open suite cannot be had: {problem} {OFFLINE.note}")
+    if name == "auto":
+        return replace(OPEN, note=f"Chosen because its files are all at hand. {OPEN.note}")
+    if problem and name == "tac":
+        note = f"TAC alone, without the domains, Wikipedia or models: {problem}"
+        return replace(
+            TAC, note=note, domains=(), news=(), updates="", downloads=False, rated_by_several="", further=()
+        )
+    if problem:
+        raise UnavailableError(f"{problem} The offline suite needs no download.")
+    return SUITES[name]
+
+
+def _own_suite(path: str, reading: dict[str, Any], downloads: bool) -> Suite:
+    name, topics = open_corpus(path, **reading)
+    random = np.random.default_rng(0)
+    sample: dict[int, tuple[int, Topic]] = {}  # a reservoir, since the file may not fit in memory
+    seen = 0
+    for seen, topic in enumerate(topics, 1):
+        slot = seen - 1 if seen <= MAX_TOPICS else int(random.integers(seen))
+        if slot < MAX_TOPICS:
+            sample[slot] = (seen, topic)
+    own = Corpus(name, [topic for _, topic in sorted(sample.values())])
+    if not own.has_scores and seen <= MAX_TOPICS:  # read whole, it lists the columns that could be its scores
+        own = load_corpus(path, **reading)
+    note = f"Your corpus, with {seen:,} topics."
+    if seen > MAX_TOPICS:
+        note += f" The notebooks use a seeded sample of {MAX_TOPICS:,}; `klearn fit` uses all."
+    return Suite(
+        name,
+        note,
+        main=name,
+        judged=(name,) if own.has_scores else (),
+        annotated=name if len(own.annotators) > 1 else "",
+        extraction=(name,),
+        many_references=name if sum(len(topic.references) > 1 for topic in own) > 3 else "",
+        judged_updates=name if own.has_scores and any(topic.background for topic in own) else "",
+        downloads=downloads,
+        own=own,
+    )

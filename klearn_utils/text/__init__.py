@@ -1,1 +1,0 @@
-"""Text as units, counts, sentences and vectors."""

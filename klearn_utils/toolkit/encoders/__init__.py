@@ -1,0 +1,1 @@
+"""Pretrained models that turn words and sentences into vectors."""

@@ -1,0 +1,1 @@
+"""Judging methods, metrics, systems and annotators on any corpus."""

@@ -1,0 +1,59 @@
+"""Systems ranked by their mean score."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from klearn_utils._support.errors import KLearnError, require_at_least, some, warn
+from klearn_utils.core.evaluation.correlation import DECIMALS, bounded
+from klearn_utils.core.evaluation.statistics import mean_interval
+from klearn_utils.core.folds import fold_groups
+from klearn_utils.core.model.prior import Prior
+from klearn_utils.core.text.counts import Counts
+from klearn_utils.toolkit.corpora.catalog import Columns, Source, load_corpus
+from klearn_utils.toolkit.methods.apply import score
+
+
+def rank_systems(
+    corpus: Source | Counts,
+    prior: Prior | str = "uniform",
+    *,
+    seed: int = 0,
+    columns: Columns = None,
+    encoding: str | None = None,
+    criterion: str | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """A row a system, best first: its mean score, and how far it is behind the first on the topics of both.
+
+    Scores vary more between topics than between systems, so it is `behind` whose interval tells two apart.
+    `options` go to `score`.
+    """
+    require_at_least("seed", seed, 0)
+    loaded = load_corpus(
+        corpus.corpus if isinstance(corpus, Counts) else corpus, columns, encoding, criterion
+    )
+    if not all(summary.system for topic in loaded for summary in topic.summaries):
+        raise KLearnError(f"Ranking needs each summary's `system`, and {loaded.name} lacks some.")
+    table = score(corpus if isinstance(corpus, Counts) else loaded, prior, **options)
+    if np.isinf(table["theta"]).any():
+        warn("In a system's mean, a summary that scores -inf counts as the lowest of all other scores.")
+    table["theta"] = bounded(table["theta"].to_numpy())
+    scores = table.groupby(["system", "topic"], sort=False)["theta"].mean()
+    systems = {name: own.droplevel("system") for name, own in scores.groupby("system", sort=False)}
+    order = sorted(systems, key=lambda name: -round(systems[name].mean(), DECIMALS))
+    if absent := [name for name in order if len(systems[name]) < len(scores.index.levels[1])]:
+        warn(f"These systems lack some topics, so go by `behind`, not by their mean or rank: {some(absent)}.")
+    groups, rows = pd.Series(fold_groups(loaded), loaded.ids), []
+    for name in order:
+        own = systems[name]
+        behind = systems[order[0]].reindex(own.index) - own
+        mean, gap = (mean_interval(values, seed, groups[own.index]) for values in (own, behind))
+        rows.append((name, *mean, len(own), *gap))
+    names = ["system", "theta", "theta_low", "theta_high", "topics", "behind", "behind_low", "behind_high"]
+    ranking = pd.DataFrame(rows, columns=names)
+    ranking.insert(
+        0, "rank", ranking["theta"].round(DECIMALS).rank(method="min", ascending=False).astype(int)
+    )
+    return ranking

@@ -1,0 +1,1 @@
+"""Users' tables and JSON, read as topics."""

@@ -1,0 +1,99 @@
+"""Which of a file's columns is which of our fields."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from klearn_utils._support.errors import KLearnError, some
+from klearn_utils.toolkit.files.values import as_list, is_missing
+
+Columns: TypeAlias = Mapping[str, str] | Sequence[str] | str | None
+
+TEXTS = ("document", "reference", "background")  # a topic may have several of each, in several columns
+SIDES = ("chosen", "rejected")
+FIELDS = ("topic", *TEXTS, "summary", "system", "score", "annotator", "criterion", *SIDES, "group")
+_PLURALS = {"documents": "document", "references": "reference", "summaries": "summary"}
+
+
+@lru_cache(maxsize=1024)
+def plain(header: Any) -> str:
+    """What the spellings of one header share."""
+    return re.sub(r"[\s_\ufeff\u200b-]+", " ", str(header)).strip().casefold()
+
+
+def listed(given: Iterable[str] | None) -> list[str]:
+    """The items of `"a,b"` or of `["a,b", "c"]`."""
+    parts = [given] if isinstance(given, str) else given or ()
+    return [item.strip() for part in parts for item in part.split(",") if item.strip()]
+
+
+def no_column(name: str, headers: Iterable[Any]) -> KLearnError:
+    found = some((header for header in headers if not is_missing(header)), 40)
+    return KLearnError(f"There is no column {name!r}; the headers are {found}.")
+
+
+class Headers:
+    """Finds our fields among a file's headers, whatever their case and spacing.
+
+    A header row is one that has the field `required`. `wanted` names further columns that will be read.
+    """
+
+    def __init__(self, columns: Columns, wanted: Iterable[str] = (), required: str = "document") -> None:
+        self.wanted, self.required = set(map(plain, wanted)), required
+        self.mapped: dict[str, str] = {}
+        pairs = (
+            columns.items()
+            if isinstance(columns, Mapping)
+            else (p.partition("=")[::2] for p in listed(columns))
+        )
+        for given, theirs in pairs:
+            ours = {**_PLURALS, "id": "topic"}.get(plain(given), plain(given))
+            if (
+                ours not in FIELDS
+                or not theirs.strip()
+                or self.mapped.setdefault(plain(theirs), ours) != ours
+            ):
+                raise KLearnError(
+                    f"Cannot map {given}={theirs}. Write FIELD=HEADER, each header once, "
+                    f"with a field from {', '.join(FIELDS)}."
+                )
+        usual = {**{name: name for name in FIELDS}, **_PLURALS}
+        self.known = {name: ours for name, ours in usual.items() if ours not in self.mapped.values()}
+        self.known |= self.mapped
+
+    def field_of(self, key: Any) -> str | None:
+        name = plain(key)
+        stem = name.rstrip("0123456789 ")  # reference_2 is one more reference
+        return self.known.get(name) or (stem if stem in TEXTS and self.known.get(stem) == stem else None)
+
+    def __call__(self, headers: Sequence[Any]) -> list[str | None]:
+        """The field of each header, or nothing if these are not the headers."""
+        fields = list(map(self.field_of, headers))
+        if self.required not in fields:
+            return []
+        names = list(map(plain, headers))
+        roles = [
+            name if not ours or (ours in TEXTS and name not in _PLURALS) else ours
+            for name, ours in zip(names, fields, strict=True)
+            if ours or name in self.wanted
+        ]
+        if doubled := [role for role in roles if roles.count(role) > 1]:
+            raise KLearnError(f"More than one column is `{doubled[0]}`. Rename or remove the others.")
+        if absent := [theirs for theirs in self.mapped if theirs not in names]:
+            raise no_column(absent[0], headers)
+        return fields
+
+    def as_typed(self, headers: Sequence[Any]) -> list[str | None]:
+        """The headers themselves, or nothing if these are not the headers."""
+        return self(headers) and [None if is_missing(name) else str(name).strip() for name in headers]
+
+    def rename(self, record: Any) -> dict[str, Any]:
+        if not isinstance(record, dict):
+            raise KLearnError(f"expected an object, not a {type(record).__name__}")
+        fields: dict[str, Any] = {}
+        for key, value in record.items():
+            if ours := self.field_of(key):
+                several = ours in fields and ours in TEXTS
+                fields[ours] = as_list(fields[ours]) + as_list(value) if several else value
+        return fields

@@ -1,0 +1,1 @@
+"""Every method by name, and `fit`, `score` and `summarize`."""
