@@ -4,8 +4,8 @@ Theta is linear in log K, and the softmax's normaliser is the same for every tex
 theta = (theta under a uniform K) - beta S k: a sparse linear model with a fixed offset.
 """
 
-from collections.abc import Callable, Sequence
-from typing import Any, Protocol, Unpack
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Protocol, TypeVar, Unpack
 
 import numpy as np
 import pandas as pd
@@ -29,6 +29,7 @@ from klearn_utils.core.text.counts import Counts, distributions
 PENALTIES = (1.0, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001, 0.0003)
 WEAKEST_PENALTY = 1e-7  # a weaker one is lost in the tolerance of L-BFGS
 INNER_FOLDS = 3
+FLATTENING = 2  # past this penalty times summaries a topic, K is all but uniform, so no stronger one is tried
 
 
 class Tunable(Protocol):
@@ -39,23 +40,58 @@ class Tunable(Protocol):
         ...
 
 
+Problem = TypeVar("Problem", bound=Tunable)
+
+
+def _held_out_fits(
+    counts: Counts, problem: Callable[[Counts], Problem], seed: int, penalties: Sequence[float]
+) -> Iterator[tuple[Problem, list[np.ndarray]]]:
+    """Each inner fold's topics, with the parameters that each penalty gives on the other folds."""
+    folds = min(INNER_FOLDS, fold_groups(counts.corpus).max() + 1)
+    for training, test in topic_folds(counts.corpus, folds, seed):
+        fitted_on = problem(counts.select(training))
+        path: list[np.ndarray] = []
+        for penalty in penalties:
+            path.append(fitted_on.solve(penalty, path[-1] if path else None))
+        yield problem(counts.select(test)), path
+
+
+def _middle(penalties: Sequence[float]) -> float:
+    fallback = penalties[len(penalties) // 2]
+    warn(f"One topic is too few to choose a penalty on; using {fallback}.")
+    return fallback
+
+
 def choose_penalty(
     counts: Counts, problem: Callable[[Counts], Tunable], seed: int, penalties: Sequence[float] = PENALTIES
 ) -> float:
     """The penalty that does best on held-out training topics; of equals, the strongest."""
-    folds = min(INNER_FOLDS, fold_groups(counts.corpus).max() + 1)
-    if folds < 2:
-        fallback = penalties[len(penalties) // 2]
-        warn(f"One topic is too few to choose a penalty on; using {fallback}.")
-        return fallback
-    merits = np.zeros(len(penalties))
-    for training, test in topic_folds(counts.corpus, folds, seed):
-        fitted_on, held_out = problem(counts.select(training)), problem(counts.select(test))
-        parameters = None
-        for position, penalty in enumerate(penalties):
-            parameters = fitted_on.solve(penalty, parameters)
-            merits[position] += held_out.merit(parameters)
+    if fold_groups(counts.corpus).max() == 0:
+        return _middle(penalties)
+    fits = _held_out_fits(counts, problem, seed, penalties)
+    merits = np.sum([list(map(held_out.merit, path)) for held_out, path in fits], axis=0)
     return penalties[int(np.argmax(merits.round(8)))]
+
+
+def within_one_standard_error(merits: np.ndarray) -> int:
+    """The first row, of penalties by topics, that trails the best row by at most a standard error."""
+    behind = merits[np.argmax(merits.mean(axis=1).round(8))] - merits
+    error = behind.std(axis=1, ddof=1) / np.sqrt(merits.shape[1])
+    return int(np.argmax(behind.mean(axis=1) <= error + 1e-8))
+
+
+def steady_penalty(
+    counts: Counts, problem: Callable[[Counts], "Preference"], seed: int, penalties: Sequence[float]
+) -> float:
+    """The one-standard-error rule. Agreement is a noisy merit, so its very best jumps from fold to fold."""
+    if fold_groups(counts.corpus).max() == 0:
+        return _middle(penalties)
+    # A topic weighs 1, however many summaries it has. So the more it has, the sooner K is held flat.
+    summaries = len(counts.rows) / len(counts.corpus)
+    useful = [penalty for penalty in penalties if penalty * summaries <= FLATTENING] or penalties[-1:]
+    fits = _held_out_fits(counts, problem, seed, useful)
+    merits = np.hstack([list(map(held_out.merit_by_topic, path)) for held_out, path in fits])
+    return useful[within_one_standard_error(merits)]
 
 
 class Linear:
@@ -100,6 +136,7 @@ class Preference(Linear):
     def __init__(self, counts: Counts, scoring: Scoring, seed: int) -> None:
         super().__init__(counts, scoring, seed)
         self.pairs = Pairs.of(counts, seed)
+        self.topic_of_pair = counts.topic[self.pairs.better]
         self.tensors = [torch.tensor(column) for column in vars(self.pairs).values()]
 
     def loss(self, scores: Tensor, extra: Tensor) -> Tensor:
@@ -107,6 +144,15 @@ class Preference(Linear):
 
     def merit(self, parameters: np.ndarray) -> float:
         return self.pairs.agreement(self.scores(parameters))
+
+    def merit_by_topic(self, parameters: np.ndarray) -> np.ndarray:
+        scores, pairs = self.scores(parameters), self.pairs
+        agrees = np.sign(np.round(scores[pairs.better] - scores[pairs.worse], 10))
+        return np.bincount(self.topic_of_pair, pairs.weight * agrees, self.topics)
+
+    @classmethod
+    def choose_penalty(cls, counts: Counts, scoring: Scoring, seed: int) -> float:
+        return steady_penalty(counts, lambda part: cls(part, scoring, seed), seed, cls.penalties)
 
 
 class Regression(Preference):
@@ -134,6 +180,10 @@ class Choice(Linear):
     def merit(self, parameters: np.ndarray) -> float:
         return -self.loss(torch.tensor(self.scores(parameters)), torch.zeros(0)).item()
 
+    @classmethod
+    def choose_penalty(cls, counts: Counts, scoring: Scoring, seed: int) -> float:
+        return choose_penalty(counts, lambda part: cls(part, scoring, seed), seed, cls.penalties)
+
 
 def _learn(
     method: str,
@@ -149,7 +199,7 @@ def _learn(
     if scoring.get("beta") == 0:
         raise KLearnError(f"With beta = 0 the score ignores K, so {method} cannot learn it.")
     if penalty is None:
-        penalty = choose_penalty(counts, lambda part: kind(part, scoring, seed), seed, kind.penalties)
+        penalty = kind.choose_penalty(counts, scoring, seed)
     require_at_least("penalty", penalty, 0, strictly=True)
     if batch_size is None:
         parameters = kind(counts, scoring, seed).solve(penalty)
