@@ -7,7 +7,7 @@ import lazy_loader
 
 from klearn_utils import _compat
 
-__version__ = "1.1.0"
+__version__ = "1.2.0"
 
 _compat.install()
 _public, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)  # or --help would wait for numpy

@@ -121,6 +121,12 @@ BASELINES = ("length", "lexrank", "icsi", "kl", "js", "uniform", "idf")
 LEARNERS = ("ms_u", "ms_d", "pm", "hreg", "hpl")
 TABLE_1 = (*BASELINES, *LEARNERS, "optimal")
 METRIC = "your metric"
+_BUILT_IN = frozenset(METHODS)
+
+
+def added_methods() -> list[str]:
+    """The names that a plugin or a notebook has registered, in the order in which it did."""
+    return [name for name in METHODS if name not in _BUILT_IN]
 
 
 def label(name: str) -> str:
