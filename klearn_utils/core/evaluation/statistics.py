@@ -20,6 +20,14 @@ class Estimate(NamedTuple):
     def __str__(self) -> str:
         return f"{self.estimate:z.3f} [{self.low:z.3f}, {self.high:z.3f}]"
 
+    def in_words(
+        self, above: str = "beats", below: str = "trails", otherwise: str = "cannot be told from"
+    ) -> str:
+        """The words for a difference whose interval lies above 0, below 0, or neither."""
+        if self.low > 0:
+            return above
+        return below if self.high < 0 else otherwise
+
 
 def _by_group(values: ArrayLike, groups: ArrayLike | None) -> tuple[np.ndarray, np.ndarray]:
     """The sum and the number of each group's values that are not NaN. By default each is a group."""
@@ -42,6 +50,12 @@ def mean_interval(values: ArrayLike, seed: int = 0, groups: ArrayLike | None = N
         (sums, sizes), mean, paired=True, n_resamples=RESAMPLES, batch=200, method="percentile", rng=seed
     )
     return Estimate(float(mean(sums, sizes)), *map(float, result.confidence_interval))
+
+
+def interval_table(per_topic: pd.DataFrame, seed: int = 0, groups: ArrayLike | None = None) -> pd.DataFrame:
+    """A row for each column: its `mean_interval`, as `estimate`, `low` and `high`."""
+    rows = [mean_interval(column, seed, groups) for _, column in per_topic.items()]
+    return pd.DataFrame(rows, per_topic.columns, Estimate._fields, dtype=float)
 
 
 def spread(values: ArrayLike) -> Estimate:
