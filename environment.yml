@@ -7,6 +7,7 @@ dependencies:
   - python=3.11
   - pytorch-cpu=2.13.0
   - jupyterlab
+  - seaborn-base=0.13.2
   - make
   - pip
   - pip:

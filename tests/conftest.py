@@ -95,4 +95,4 @@ def pytest_configure(config):
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with Ctrl-C ignored
     if (mirror := os.environ.get("KLEARN_MIRROR")) and Path(mirror).is_dir():
         os.environ["KLEARN_MIRROR"] = str(Path(mirror).resolve())  # commands run from scratch folders
-    config.addinivalue_line("filterwarnings", "ignore::klearn_utils._support.errors.KLearnWarning")
+    config.addinivalue_line("filterwarnings", "error::klearn_utils._support.errors.KLearnWarning")

@@ -58,15 +58,3 @@ def conventions(module: ModuleType) -> None:
         return found
 
     module.Conventions.steps = steps
-
-
-def suite(module: ModuleType) -> None:
-    """The library knew what each notebook needs."""
-    scores, references, either = ["scores"], ["references"], ["scores or references"]
-    needs = {"01": scores, "02": references, "03": either, "04": ["annotators", "scores"], "05": references}
-    needs |= {"06": either, "08": scores, "09": scores}
-
-    def lacks(self: Any, notebook: str, folds: int = 4) -> str:
-        return next(filter(None, (self.missing(need, folds) for need in needs.get(notebook, []))), "")
-
-    module.Suite.lacks = lacks

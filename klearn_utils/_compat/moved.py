@@ -35,7 +35,6 @@ MOVED = {
     "reproduction.plots": "reproduction.figures.parts",
     "reproduction.report": "reproduction.running.report",
     "reproduction.runner": "reproduction.running.runner",
-    "reproduction.study": "_compat.study reproduction.study.display",
     # Release 1.1
     "data": "",
     "data.catalog": "toolkit.corpora.catalog",
@@ -125,5 +124,4 @@ RESTORED = {
     "core.model.prior": "prior",
     "toolkit.scorers.weighted_scorer": "scorer",
     "reproduction.study.conventions": "conventions",
-    "reproduction.study.suites": "suite",
 }

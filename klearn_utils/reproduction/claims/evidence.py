@@ -68,12 +68,12 @@ class Evidence:
         return estimate
 
 
-def gathered(folder: Path) -> pd.DataFrame:
-    """What every notebook has recorded in this folder, with a `caveat` on any that was made under other settings."""
+def gathered(*folders: Path) -> pd.DataFrame:
+    """What every notebook has recorded, from the first folder that has it, with a `caveat` on any unusual run."""
     options: dict[str, Any] = {"dtype": {"corpus": str}, "keep_default_na": False, "na_values": ""}
-    noted = caveats(folder)
+    paths = {path.name: path for folder in reversed(folders) for path in folder.glob("evidence_*.csv")}
     tables = [
-        pd.read_csv(path, **options).assign(caveat=noted.get(path.name, ""))
-        for path in sorted(folder.glob("evidence_*.csv"))
+        pd.read_csv(path, **options).assign(caveat=caveats(path.parent).get(name, ""))
+        for name, path in sorted(paths.items())
     ]
     return pd.concat([table for table in tables if "id" in table] or [pd.DataFrame()], ignore_index=True)

@@ -12,7 +12,7 @@ from klearn_utils._support.storage import write_text
 from klearn_utils._support.tables import to_csv, to_latex
 from klearn_utils.core.evaluation.statistics import Estimate
 from klearn_utils.reproduction.figures import catalog
-from klearn_utils.reproduction.study.display import flat, say, show
+from klearn_utils.reproduction.study.display import flat, marks, say, show
 
 
 def rounded(table: pd.DataFrame) -> pd.DataFrame:
@@ -40,27 +40,41 @@ class Artifacts:
         write_text(self.folder / f"{name}.csv", to_csv(as_numbers(flat(table))))
 
     def table(
-        self, name: str, table: pd.DataFrame, caption: str, corpus: str, shown: pd.DataFrame | None = None
+        self,
+        name: str,
+        table: pd.DataFrame,
+        caption: str,
+        corpus: str,
+        shown: pd.DataFrame | None = None,
+        *,
+        opening: bool = False,
     ) -> None:
         """Save a table as CSV; display it, or its readable form `shown`, and save that as LaTeX."""
         shown = flat(table if shown is None else shown)
         self.save(name, table)
         write_text(self.folder / f"{name}.tex", to_latex(shown, caption))
-        show(shown, caption, name, corpus)
+        show(shown, caption, name, corpus, opening=opening)
 
     def figure(
-        self, name: str, table: pd.DataFrame, caption: str, corpus: str, drawn: Figure | None = None
+        self,
+        name: str,
+        table: pd.DataFrame,
+        caption: str,
+        corpus: str,
+        drawn: Figure | None = None,
+        *,
+        opening: bool = False,
     ) -> None:
         """Save a figure and its table. Unless it comes `drawn`, it is drawn from that table's file."""
         self.save(name, rounded(table))
-        self.publish(drawn or catalog.draw(name, self.folder), name, caption, corpus)
+        self.publish(drawn or catalog.draw(name, self.folder), name, caption, corpus, opening=opening)
 
-    def publish(self, figure: Figure, name: str, caption: str, corpus: str) -> None:
+    def publish(self, figure: Figure, name: str, caption: str, corpus: str, *, opening: bool = False) -> None:
         catalog.write(figure, self.folder / f"{name}.pdf")
         catalog.write(figure, self.folder / f"{name}.png")
         picture = (self.folder / f"{name}.png").read_bytes()
         plt.close(figure)
         size = {"width": round(figure.get_figwidth() * 120)}
-        metadata = {"image/png": size, "klearn": {"artifact": name, "caption": caption, "corpus": corpus}}
+        metadata = {"image/png": size} | marks(name, caption, corpus, opening)
         display({"image/png": picture, "text/plain": caption}, metadata=metadata, raw=True)
         say(caption)

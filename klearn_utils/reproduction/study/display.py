@@ -15,10 +15,16 @@ from klearn_utils._support.tables import cell_text
 from klearn_utils._support.templating import render
 
 
-def say(text: str) -> None:
-    """A paragraph of computed prose."""
+def marks(artifact: str = "", caption: str = "", corpus: str = "", opening: bool = False) -> dict[str, Any]:
+    """An output's metadata, from which the report learns what is a saved artifact, and what opens the page."""
+    saved = {"klearn": {"artifact": artifact, "caption": caption, "corpus": corpus}} if artifact else {}
+    return saved | ({"klearn_opening": True} if opening else {})
+
+
+def say(text: str, *, opening: bool = False) -> None:
+    """A paragraph of computed prose. What is marked as `opening` also opens a batch run's report."""
     html = f'<p class="tex2jax_ignore mathjax_ignore">{escape(text)}</p>'
-    display({"text/html": html, "text/plain": text}, raw=True)
+    display({"text/html": html, "text/plain": text}, metadata=marks(opening=opening), raw=True)
 
 
 def say_if_set(name: str, value: object, default: object) -> None:
@@ -27,15 +33,16 @@ def say_if_set(name: str, value: object, default: object) -> None:
         say(f"Note: {name} no longer has any effect, since the experiment that it set has been dropped.")
 
 
-def show(table: pd.DataFrame, caption: str = "", artifact: str = "", corpus: str = "") -> None:
+def show(
+    table: pd.DataFrame, caption: str = "", artifact: str = "", corpus: str = "", *, opening: bool = False
+) -> None:
     """A table with its caption. A labelled index is shown as columns."""
     table = flat(table)
     cells = table.map(cell_text)
     html = render("table.html", caption=caption, header=list(table.columns), rows=cells.to_numpy().tolist())
-    metadata = {"klearn": {"artifact": artifact, "caption": caption, "corpus": corpus}} if artifact else {}
     display(
         {"text/html": html, "text/plain": f"{caption}\n\n{cells.to_string(index=False)}".strip()},
-        metadata=metadata,
+        metadata=marks(artifact, caption, corpus, opening),
         raw=True,
     )
 

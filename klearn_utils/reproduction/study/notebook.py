@@ -1,22 +1,26 @@
 """What a notebook's parameters come to: a suite, its corpora as counts, and a folder."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from klearn_utils._support.errors import KLearnError
 from klearn_utils.core.corpus import Corpus
+from klearn_utils.core.evaluation.statistics import Estimate
 from klearn_utils.core.folds import topic_folds
 from klearn_utils.core.model.prior import Prior
 from klearn_utils.core.text.counts import Counts
 from klearn_utils.core.text.units import Words
+from klearn_utils.reproduction.claims.evidence import gathered
 from klearn_utils.reproduction.figures.parts import use_paper_style
 from klearn_utils.reproduction.study.artifacts import Artifacts
-from klearn_utils.reproduction.study.display import say, show_warnings_as_notes
+from klearn_utils.reproduction.study.display import say, show, show_warnings_as_notes
 from klearn_utils.reproduction.study.recall import recalled
 from klearn_utils.reproduction.study.suites import Need, choose_suite
 from klearn_utils.toolkit.corpora.catalog import count
@@ -54,7 +58,12 @@ class Study:
         self.frequencies = (
             "wikipedia" if self.suite.downloads and self.units.language == "english" else "corpus"
         )
-        self.artifacts = Artifacts(self.suite.output_folder(out) / "figures")
+        finished = self.suite.output_folder(out)
+        scratch = finished.parent / "scratch" / finished.name  # so that playing overwrites no finished run
+        self.folder = (finished if out else scratch) / "figures"
+        self.artifacts = Artifacts(self.folder)
+        self.evidence: list[dict[str, Any]] = []
+        self._readable = [self.folder, finished / "figures"]
         self._counts: dict[str, Counts] = {}
         say(f"Suite: {self.suite.name}. {self.suite.note}")
         if metrics_file:
@@ -84,6 +93,15 @@ class Study:
         for need in needs:
             if reason := self.suite.missing(need, folds):
                 raise LacksData(reason)
+
+    def saved(self, name: str) -> Path | None:
+        """The CSV of an artifact: in this notebook's folder, or else in the finished run."""
+        paths = (folder / f"{name}.csv" for folder in self._readable)
+        return next((path for path in paths if path.exists()), None)
+
+    def gathered_evidence(self) -> pd.DataFrame:
+        """What each notebook has recorded for the claims, found as `saved` finds a table."""
+        return gathered(*self._readable)
 
     def counts(self, name: str) -> Counts:
         if name not in self._counts:
@@ -122,6 +140,35 @@ class Study:
             for start, part in zip(starts, parts, strict=False)
             for _, test in topic_folds(part, folds, seed)
         ]
+
+    # Release 1.0's members. Today's notebooks use `need`, `artifacts` and `Evidence`.
+
+    def require(self, notebook: str) -> None:
+        if reason := self.suite.lacks(notebook):
+            raise KLearnError(f"Notebook {notebook} cannot run on {self.suite.name}: {reason}.")
+
+    def word_vectors(self, wanted: str) -> str:
+        return self.suite.word_vectors(wanted)
+
+    def save(self, table: pd.DataFrame, name: str) -> None:
+        self.artifacts.save(name, table)
+
+    def table(self, table: pd.DataFrame, name: str, caption: str, shown: pd.DataFrame | None = None) -> None:
+        self.artifacts.table(name, table, caption, "", shown)
+
+    def figure(self, figure: Figure, name: str, caption: str, numbers: pd.DataFrame) -> None:
+        self.artifacts.figure(name, numbers, caption, "", drawn=figure)
+
+    def record(self, test: str, corpus: str, estimate: Estimate) -> Estimate:
+        self.evidence.append({"test": test, "corpus": corpus, **estimate._asdict()})
+        return estimate
+
+    def conclude(self, notebook: str, findings: Mapping[str, str] | Iterable[tuple[str, str]]) -> None:
+        if self.evidence:
+            latest = pd.DataFrame(self.evidence).drop_duplicates(["test", "corpus"], keep="last")
+            self.save(latest, f"evidence_{notebook}")
+        columns = ["The paper", f"We found ({self.suite.name} suite)"]
+        show(pd.DataFrame(dict(findings).items(), columns=columns))
 
 
 def _slim(prior: Prior, counts: Counts) -> Prior:

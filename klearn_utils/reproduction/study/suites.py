@@ -21,6 +21,16 @@ SYSTEMS, SKIPPED = "_systems", "_skipped"  # endings of a name, for two readings
 RESOURCES = ("wikipedia_df", "gap", "wikitext2", "released")
 
 Need = Literal["scores", "references", "scores or references", "annotators", "a suite"]
+_NEEDS_IN_RELEASE_1: dict[int, list[Need]] = {
+    1: ["scores"],
+    2: ["references"],
+    3: ["scores or references"],
+    4: ["annotators", "scores"],
+    5: ["references"],
+    6: ["scores or references"],
+    8: ["scores"],
+    9: ["scores"],
+}
 
 
 @dataclass(frozen=True)
@@ -109,6 +119,11 @@ class Suite:
             f". Choose their column with --criterion: {some(self.own.criteria)}" if self.own.criteria else ""
         )
         return "" if enough else f"it needs {least} topics {what}{hint if 'scores' in need else ''}"
+
+    def lacks(self, notebook: str, folds: int = 4) -> str:
+        """`missing`, for one of release 1.0's notebooks. Today's declare their own needs."""
+        needs = _NEEDS_IN_RELEASE_1.get(int(notebook) if notebook.isdecimal() else 0, [])
+        return next(filter(None, (self.missing(need, folds) for need in needs)), "")
 
     @property
     def files(self) -> list[str]:
