@@ -40,9 +40,9 @@ def reproduce(
     Each -p NAME VALUE sets a parameter in the notebooks that have it.
     """
     from klearn_utils.reproduction.running.runner import parse_value, run_notebooks
-    from klearn_utils.toolkit.files.headers import listed
+    from klearn_utils.toolkit.files.headers import comma_separated
 
-    reading["columns"] = ",".join(listed(reading.get("columns"))) or None
+    reading["columns"] = ",".join(comma_separated(reading.get("columns"))) or None
     flags = typed(suite=suite, corpus=corpus, out=out, language=language, **reading)
     flags |= typed(metrics=metrics, metrics_file=metrics_file)
     parameters: dict[str, Any] = {name: str(value) for name, value in flags.items()}

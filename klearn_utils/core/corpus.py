@@ -16,6 +16,8 @@ import pandas as pd
 from klearn_utils._support.errors import KLearnError, some
 from klearn_utils._support.storage import atomic
 
+SIDES = ("chosen", "rejected")  # stand in for the systems of a preference that names none
+
 
 def is_missing(value: Any) -> bool:
     if isinstance(value, str):
@@ -125,6 +127,12 @@ class Corpus:
     def annotators(self) -> list[str]:
         names = {name for topic in self for summary in topic.summaries for name in summary.ratings}
         return sorted(names, key=lambda name: name.zfill(9) if name.isdigit() else name)
+
+    @property
+    def systems(self) -> list[str]:
+        """The names of those who wrote the summaries. Preferences may name none."""
+        names = {summary.system for topic in self for summary in topic.summaries} - {""}
+        return [] if names == set(SIDES) else sorted(names)
 
     @property
     def has_references(self) -> bool:

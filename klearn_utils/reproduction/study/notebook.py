@@ -26,7 +26,7 @@ from klearn_utils.reproduction.study.suites import Need, choose_suite
 from klearn_utils.toolkit.corpora.catalog import count
 from klearn_utils.toolkit.evaluation.cross_validation import Evaluation, cross_validate
 from klearn_utils.toolkit.files.exchange import with_metrics
-from klearn_utils.toolkit.files.headers import listed
+from klearn_utils.toolkit.files.headers import comma_separated
 
 
 class LacksData(KLearnError):
@@ -52,7 +52,7 @@ class Study:
     ) -> None:
         show_warnings_as_notes()
         use_paper_style()
-        in_the_corpus = () if metrics_file else listed(metrics)
+        in_the_corpus = () if metrics_file else comma_separated(metrics)
         self.suite = choose_suite(suite, corpus, columns, encoding, language, criterion, in_the_corpus)
         self.units = Words(language, keep_stop_words)
         self.frequencies = (
@@ -67,7 +67,7 @@ class Study:
         self._counts: dict[str, Counts] = {}
         say(f"Suite: {self.suite.name}. {self.suite.note}")
         if metrics_file:
-            self._add_metrics(metrics_file, listed(metrics))
+            self._add_metrics(metrics_file, comma_separated(metrics))
 
     def _add_metrics(self, file: str, names: Sequence[str]) -> None:
         """To the first judged corpus that the file's rows match."""

@@ -15,7 +15,7 @@ from klearn_utils.core.text.units import Units, Words
 from klearn_utils.toolkit.corpora.downloads import RECORDS, SOURCES
 from klearn_utils.toolkit.files.headers import Columns
 from klearn_utils.toolkit.files.records import read_topics
-from klearn_utils.toolkit.files.score_columns import Choice
+from klearn_utils.toolkit.files.score_columns import ScoreColumns, UnknownCriterionError
 
 Source: TypeAlias = Corpus | pd.DataFrame | Path | str
 
@@ -42,7 +42,7 @@ class BuiltIn:
         named = {name.casefold(): name for name in self.criteria}
         if criterion is not None and criterion.casefold() not in named:
             choices = f"Choose from {', '.join(self.criteria)}." if named else "It has no ratings."
-            raise KLearnError(f"{self.name} has no criterion {criterion!r}. {choices}")
+            raise UnknownCriterionError(f"{self.name} has no criterion {criterion!r}. {choices}")
         module, _, function = self.reader.partition(".")
         read = getattr(import_module(f"{__package__}.{module}"), function)
         if len(named) < 2:
@@ -59,7 +59,7 @@ CORPORA: dict[str, Callable[..., Iterable[Topic]]] = dict(BUILT_IN)  # users may
 
 
 def _open(
-    source: Source, columns: Columns, encoding: str | None, choice: Choice
+    source: Source, columns: Columns, encoding: str | None, choice: ScoreColumns
 ) -> tuple[str, Iterator[Topic]]:
     if isinstance(source, pd.DataFrame):
         return "dataframe", read_topics(source, columns, choice=choice)
@@ -68,8 +68,8 @@ def _open(
         if not path.is_file():
             raise KLearnError(f"{source} is neither a file nor a built-in corpus ({', '.join(CORPORA)}).")
         return Path(path.name.removesuffix(".gz")).stem, read_topics(path, columns, encoding, choice)
-    if columns or encoding:
-        raise KLearnError("columns and encoding describe a file; they do not apply to this corpus.")
+    if columns or encoding or choice.ties:
+        raise KLearnError("columns, encoding and tie describe a file; they do not apply to this corpus.")
     hint = " To read another column, name it in `load_corpus`." * isinstance(source, Corpus)
     if choice.criterion and (isinstance(source, Corpus) or not isinstance(CORPORA[source], BuiltIn)):
         raise KLearnError(f"This corpus has one score a summary, so there is no criterion to choose.{hint}")
@@ -89,9 +89,11 @@ def open_corpus(
     encoding: str | None = None,
     criterion: str | None = None,
     metrics: Sequence[str] = (),
+    *,
+    tie: str | Iterable[str] | None = None,
 ) -> tuple[str, Iterator[Topic]]:
     """A corpus's name and its topics, which a file yields one at a time."""
-    return _open(source, columns, encoding, Choice(criterion, metrics))
+    return _open(source, columns, encoding, ScoreColumns(criterion, metrics, tie))
 
 
 def load_corpus(
@@ -100,13 +102,16 @@ def load_corpus(
     encoding: str | None = None,
     criterion: str | None = None,
     metrics: Sequence[str] = (),
+    *,
+    tie: str | Iterable[str] | None = None,
 ) -> Corpus:
     """Load a built-in corpus by name, a file, or a DataFrame.
 
     `columns` maps our headers to the file's. `criterion` names the column of human scores, or a value of the
-    column `criterion`. `metrics` names columns that hold the scores of the user's own methods.
+    column `criterion`. `metrics` names columns that hold the scores of the user's own methods. `tie` gives
+    the values of the column `winner` that mark a tie, besides `tie` itself.
     """
-    choice = Choice(criterion, metrics)
+    choice = ScoreColumns(criterion, metrics, tie)
     name, topics = _open(source, columns, encoding, choice)
     return source if isinstance(source, Corpus) else Corpus(name, list(topics), choice.offered)
 

@@ -25,7 +25,7 @@ from klearn_utils.toolkit.corpora.catalog import Columns, Source, count, load_co
 from klearn_utils.toolkit.evaluation.levels import LEVELS, require_systems
 from klearn_utils.toolkit.evaluation.results import Evaluation, compared
 from klearn_utils.toolkit.files.exchange import with_metrics
-from klearn_utils.toolkit.files.headers import listed
+from klearn_utils.toolkit.files.headers import comma_separated
 from klearn_utils.toolkit.methods.registry import METHODS, TABLE_1, Method, choose
 from klearn_utils.toolkit.scorers.term_values import score_texts
 
@@ -161,7 +161,7 @@ def cross_validate(
         if value not in choices:
             raise KLearnError(f"No {name} {value!r}. Choose from {', '.join(choices)}.")
     reading = {"columns": columns, "encoding": encoding, "criterion": criterion}
-    counts, metrics = _counts_and_metrics(corpus, units, listed(metrics), metrics_file, **reading)
+    counts, metrics = _counts_and_metrics(corpus, units, comma_separated(metrics), metrics_file, **reading)
     _require_ranking(counts)
     name, summaries = counts.corpus.name, counts.summaries()
     if level == "system":

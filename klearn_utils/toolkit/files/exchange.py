@@ -14,9 +14,9 @@ from klearn_utils._support.storage import atomic
 from klearn_utils._support.tables import to_csv
 from klearn_utils.core.corpus import Corpus, Summary, Topic
 from klearn_utils.toolkit.corpora.catalog import Source, load_corpus
-from klearn_utils.toolkit.files.headers import TEXTS, Headers, plain
-from klearn_utils.toolkit.files.numbered_records import Table
-from klearn_utils.toolkit.files.score_columns import Choice, could_hold_scores
+from klearn_utils.toolkit.files.headers import TEXTS, Headers, header_key
+from klearn_utils.toolkit.files.numbered_records import NumberedRecords
+from klearn_utils.toolkit.files.score_columns import ScoreColumns, could_hold_scores
 from klearn_utils.toolkit.files.values import as_cell, as_text, identity, is_number, is_unscored
 
 Key = tuple[str, ...]
@@ -67,9 +67,9 @@ def with_metrics(
 ) -> Corpus:
     """The corpus with metrics from a table of `topic`, `system` and a column each: `names`, or all of numbers."""
     corpus = load_corpus(corpus)
-    choice = Choice(metrics=names or ())
+    choice = ScoreColumns(metrics=names or ())
     source = table if isinstance(table, pd.DataFrame) else Path(table).expanduser()
-    file = Table(source, Headers(None, choice.wanted, required="topic"), encoding)
+    file = NumberedRecords(source, Headers(None, choice.wanted, required="topic"), encoding)
     written = Counter(_key(topic.id, system) for topic in corpus for system, _ in _named(topic))
 
     def key_of(topic: str, system: str, text: str) -> Key:
@@ -107,14 +107,16 @@ def _key(*parts: str) -> Key:
     return tuple(identity(part).lstrip("'") for part in parts)
 
 
-def _metric_rows(file: Table, choice: Choice) -> Iterator[tuple[int, tuple[str, str, str], dict[str, float]]]:
+def _metric_rows(
+    file: NumberedRecords, choice: ScoreColumns
+) -> Iterator[tuple[int, tuple[str, str, str], dict[str, float]]]:
     first, stream = file.start()
     if "system" not in file.headers.rename(first):
         raise KLearnError(f"{file.name} has no column 'system'; the headers are {some(first, 40)}.")
     records = list(stream)
     if not choice.metrics:
         choice.metrics = _metric_columns(file, [record for _, record in records if isinstance(record, dict)])
-        file.headers.wanted.update(map(plain, choice.metrics))
+        file.headers.wanted.update(map(header_key, choice.metrics))
         file.start()  # refuses a metric that heads two columns
     for number, record in records:
         try:
@@ -129,7 +131,7 @@ def _metric_rows(file: Table, choice: Choice) -> Iterator[tuple[int, tuple[str, 
     choice.check(file.name)
 
 
-def _metric_columns(file: Table, records: list[dict[Any, Any]]) -> list[str]:
+def _metric_columns(file: NumberedRecords, records: list[dict[Any, Any]]) -> list[str]:
     """The columns that hold mostly numbers. `score` is the human one, unless it is all that there is."""
     lead: Counter[Any] = Counter()
     for record in records:

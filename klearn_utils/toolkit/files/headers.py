@@ -17,12 +17,12 @@ _PLURALS = {"documents": "document", "references": "reference", "summaries": "su
 
 
 @lru_cache(maxsize=1024)
-def plain(header: Any) -> str:
+def header_key(header: Any) -> str:
     """What the spellings of one header share."""
     return re.sub(r"[\s_\ufeff\u200b-]+", " ", str(header)).strip().casefold()
 
 
-def listed(given: Iterable[str] | None) -> list[str]:
+def comma_separated(given: Iterable[str] | None) -> list[str]:
     """The items of `"a,b"` or of `["a,b", "c"]`."""
     parts = [given] if isinstance(given, str) else given or ()
     return [item.strip() for part in parts for item in part.split(",") if item.strip()]
@@ -40,19 +40,19 @@ class Headers:
     """
 
     def __init__(self, columns: Columns, wanted: Iterable[str] = (), required: str = "document") -> None:
-        self.wanted, self.required = set(map(plain, wanted)), required
+        self.wanted, self.required = set(map(header_key, wanted)), required
         self.mapped: dict[str, str] = {}
         pairs = (
             columns.items()
             if isinstance(columns, Mapping)
-            else (p.partition("=")[::2] for p in listed(columns))
+            else (p.partition("=")[::2] for p in comma_separated(columns))
         )
         for given, theirs in pairs:
-            ours = {**_PLURALS, "id": "topic"}.get(plain(given), plain(given))
+            ours = {**_PLURALS, "id": "topic"}.get(header_key(given), header_key(given))
             if (
                 ours not in FIELDS
                 or not theirs.strip()
-                or self.mapped.setdefault(plain(theirs), ours) != ours
+                or self.mapped.setdefault(header_key(theirs), ours) != ours
             ):
                 raise KLearnError(
                     f"Cannot map {given}={theirs}. Write FIELD=HEADER, each header once, "
@@ -63,7 +63,7 @@ class Headers:
         self.known |= self.mapped
 
     def field_of(self, key: Any) -> str | None:
-        name = plain(key)
+        name = header_key(key)
         stem = name.rstrip("0123456789 ")  # reference_2 is one more reference
         return self.known.get(name) or (stem if stem in TEXTS and self.known.get(stem) == stem else None)
 
@@ -72,7 +72,7 @@ class Headers:
         fields = list(map(self.field_of, headers))
         if self.required not in fields:
             return []
-        names = list(map(plain, headers))
+        names = list(map(header_key, headers))
         roles = [
             name if not ours or (ours in TEXTS and name not in _PLURALS) else ours
             for name, ours in zip(names, fields, strict=True)

@@ -12,7 +12,7 @@ from klearn_utils.toolkit.files.formats import Records, no_header, read_records
 from klearn_utils.toolkit.files.headers import Headers
 
 
-class Table:
+class NumberedRecords:
     """Records under the source's own headers. Each loop reads it afresh."""
 
     def __init__(self, source: Path | pd.DataFrame, headers: Headers, encoding: str | None) -> None:

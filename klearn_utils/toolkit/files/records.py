@@ -13,10 +13,10 @@ import pandas as pd
 from klearn_utils._support.errors import KLearnError, some, warn
 from klearn_utils.core.corpus import Topic
 from klearn_utils.toolkit.files.formats import Records, Row
-from klearn_utils.toolkit.files.headers import SIDES, Columns, Headers, plain
-from klearn_utils.toolkit.files.numbered_records import Table
-from klearn_utils.toolkit.files.score_columns import Choice
-from klearn_utils.toolkit.files.topic_assembly import Draft, Notes
+from klearn_utils.toolkit.files.headers import SIDES, Columns, Headers, header_key
+from klearn_utils.toolkit.files.numbered_records import NumberedRecords
+from klearn_utils.toolkit.files.score_columns import ScoreColumns
+from klearn_utils.toolkit.files.topic_assembly import Notes, TopicBuilder
 from klearn_utils.toolkit.files.values import as_cells, as_list, as_text, as_texts, identity, is_missing
 
 _NAMES = ("system", "annotator", "criterion")
@@ -30,11 +30,11 @@ def read_topics(
     source: Path | pd.DataFrame,
     columns: Columns = None,
     encoding: str | None = None,
-    choice: Choice | None = None,
+    choice: ScoreColumns | None = None,
 ) -> Iterator[Topic]:
     """Topics in order of first appearance, holding in memory only those that are not yet complete."""
-    choice = choice or Choice()
-    table = Table(source, Headers(columns, choice.wanted), encoding)
+    choice = choice or ScoreColumns()
+    table = NumberedRecords(source, Headers(columns, choice.wanted), encoding)
     first, records = table.start()
     fields = table.headers.rename(first)
     if "summary" not in fields and len(lacking := [side for side in SIDES if side not in fields]) == 1:
@@ -51,7 +51,7 @@ def read_topics(
 
 def _is_whole_topic(record: dict[Any, Any], headers: Headers) -> bool:
     def holds_lists(field: str, plural: str) -> bool:
-        cells = {plain(key): value for key, value in record.items() if headers.field_of(key) == field}
+        cells = {header_key(key): value for key, value in record.items() if headers.field_of(key) == field}
         return plural in cells or any(map(pd.api.types.is_list_like, cells.values()))
 
     if isinstance(record, Row):
@@ -62,19 +62,23 @@ def _is_whole_topic(record: dict[Any, Any], headers: Headers) -> bool:
     return has_summaries or (holds_lists("document", "documents") and not is_row)
 
 
-def _whole_topics(table: Table, records: Records, choice: Choice, notes: Notes) -> Iterator[Topic]:
+def _whole_topics(
+    table: NumberedRecords, records: Records, choice: ScoreColumns, notes: Notes
+) -> Iterator[Topic]:
     seen: set[str] = set()
     for number, record in records:
         try:
             fields = table.headers.rename(record)
-            given = fields.get("topic", next((v for key, v in record.items() if plain(key) == "id"), None))
+            given = fields.get(
+                "topic", next((v for key, v in record.items() if header_key(key) == "id"), None)
+            )
             name = as_text(given, "id") or str(len(seen) + 1)
             if name in seen:
                 raise KLearnError(f"the topic id {name!r} is used twice")
             seen.add(name)
-            draft = Draft(name, number, notes)
+            draft = TopicBuilder(name, number, notes)
             for entry in _summary_records(record, fields.get("summary", []), table.headers):
-                own = {plain(key): value for key, value in entry.items()}
+                own = {header_key(key): value for key, value in entry.items()}
                 own |= choice.fields(entry, table.headers)
                 if "text" not in own and "summary" not in own:
                     raise KLearnError("a summary has no `text`")
@@ -95,12 +99,12 @@ def _whole_topics(table: Table, records: Records, choice: Choice, notes: Notes) 
 
 def _summary_records(record: dict[Any, Any], given: Any, headers: Headers) -> list[dict[Any, Any]]:
     """Each summary of a whole topic as a record, with its item of every list that runs parallel to them."""
-    summaries = [""] if is_missing(given) and "summaries" not in map(plain, record) else as_list(given)
+    summaries = [""] if is_missing(given) and "summaries" not in map(header_key, record) else as_list(given)
     entries = [dict(entry) if isinstance(entry, dict) else {"text": entry} for entry in summaries]
     bare = not all(isinstance(entry, dict) for entry in summaries)
     for key, value in record.items() if entries else ():
-        singular = plain(key).removesuffix("s")
-        role = headers.field_of(key) or (singular if singular in _OF_A_SUMMARY else plain(key))
+        singular = header_key(key).removesuffix("s")
+        role = headers.field_of(key) or (singular if singular in _OF_A_SUMMARY else header_key(key))
         of_a_summary = role in _OF_A_SUMMARY
         is_list = isinstance(value, list | tuple | np.ndarray)
         if (headers.field_of(key) and not of_a_summary) or not (is_list or bare or role == "criterion"):
@@ -114,7 +118,9 @@ def _summary_records(record: dict[Any, Any], given: Any, headers: Headers) -> li
     return entries
 
 
-def _keyed_rows(table: Table, records: Records, choice: Choice) -> Iterator[tuple[int, str | bytes, Any]]:
+def _keyed_rows(
+    table: NumberedRecords, records: Records, choice: ScoreColumns
+) -> Iterator[tuple[int, str | bytes, Any]]:
     """Each filled row with its topic or, in a table without that column, a hash of its document."""
     for number, record in records:
         try:
@@ -140,7 +146,9 @@ def _lookalikes(names: Iterable[tuple[str, str]]) -> Iterator[str]:
             yield f"{other!r} and {name!r}"
 
 
-def _gather_rows(table: Table, records: Records, choice: Choice, notes: Notes) -> Iterator[Topic]:
+def _gather_rows(
+    table: NumberedRecords, records: Records, choice: ScoreColumns, notes: Notes
+) -> Iterator[Topic]:
     # A topic's rows may lie anywhere, so a first pass finds where each one ends.
     last_row: dict[str | bytes, int] = {}
     names: dict[tuple[str, str], None] = {}
@@ -153,12 +161,12 @@ def _gather_rows(table: Table, records: Records, choice: Choice, notes: Notes) -
     choice.check(table.name)
     for pair in _lookalikes(names):
         notes[_LOOKALIKES].append(pair)
-    drafts: OrderedDict[str | bytes, Draft] = OrderedDict()
+    drafts: OrderedDict[str | bytes, TopicBuilder] = OrderedDict()
     started = 0
     for number, key, row in _keyed_rows(table, iter(table), choice):
         if key not in drafts:
             started += 1
-            drafts[key] = Draft(key if isinstance(key, str) else str(started), number, notes)
+            drafts[key] = TopicBuilder(key if isinstance(key, str) else str(started), number, notes)
         blamed = number
         try:
             drafts[key].add_row(number, row if row.keys() & SIDES else blanks | row)

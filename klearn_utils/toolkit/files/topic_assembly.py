@@ -45,7 +45,7 @@ def _ratings(given: Any) -> dict[str, float]:
 
 
 @dataclass
-class Draft:
+class TopicBuilder:
     """A topic whose rows are still arriving. A row is a summary, a rating of one, or a preference."""
 
     id: str
