@@ -11,15 +11,12 @@ from klearn_utils import (
     KLearnError,
     Summary,
     Topic,
-    Words,
     count,
     cross_validate,
     evaluate,
-    load_corpus,
 )
 from klearn_utils.core.evaluation.agreement import reference_ranks, topic_taus
 from klearn_utils.core.folds import topic_folds
-from klearn_utils.reproduction.study.conventions import Conventions, evaluate_released, smallest_gamma_k
 from klearn_utils.toolkit.evaluation.cross_validation import equal_length_taus
 from klearn_utils.toolkit.methods.registry import METHODS
 
@@ -154,35 +151,6 @@ def test_learned_priors_beat_uniform_on_average(downloads):
     names = ["realsumm", "summeval", "newsroom", "summeval_op"]
     uniform, ms_d, hpl = np.mean([evaluate(name, "uniform,ms_d,hpl")["tau"] for name in names], axis=0)
     assert min(ms_d, hpl) > uniform
-
-
-# What the authors' own code gives at commit e05ef05: js, kl, no_k, uniform, ms_u, ms_d.
-RELEASED_CODE = {
-    "realsumm": [0.2489, -0.0654, 0.2572, 0.187, 0.2342, 0.2572],
-    "summeval": [0.2169, -0.0010, 0.1809, 0.146, 0.1575, 0.1809],
-    "newsroom": [0.6277, 0.3036, 0.5059, 0.044, 0.1336, 0.5059],
-}
-
-
-@pytest.mark.parametrize("name", RELEASED_CODE)
-def test_the_released_conventions_give_the_released_codes_results(downloads, name):
-    corpus, expected = load_corpus(name), RELEASED_CODE[name]
-    assert list(evaluate_released(corpus, Conventions(vocabulary_leak=True)).taus.mean()) == pytest.approx(
-        expected, abs=0.003
-    )
-    assert evaluate_released(corpus).taus["ms_u"].mean() == pytest.approx(expected[3], abs=0.004)
-    assert evaluate(corpus, "js", units=Words(keep_stop_words=True))["tau"][0] == pytest.approx(
-        expected[0], abs=0.004
-    )
-
-
-def test_with_every_convention_off_the_scores_are_ours(town):
-    ours = evaluate_released(town, list(Conventions().steps().values())[-1])
-    pd.testing.assert_frame_equal(ours.scores, cross_validate(town, list(ours.scores)).scores)
-
-
-def test_one_word_in_neither_source_nor_reference_makes_the_released_k_nan():
-    assert np.isnan(smallest_gamma_k(np.array([0.5, 0.5, 0]), np.array([0.2, 0.8, 0]))).all()
 
 
 def test_an_annotators_tau_uses_only_their_ratings(town):

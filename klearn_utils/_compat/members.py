@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import fields, replace
 from functools import wraps
 from types import ModuleType
 from typing import Any
@@ -46,15 +45,3 @@ def prior(module: ModuleType) -> None:
 def scorer(module: ModuleType) -> None:
     module.Scorer.model = property(lambda self: self.terms.record())
     _accept(module.Scorer, "model", "training", _set_model)
-
-
-def conventions(module: ModuleType) -> None:
-    def steps(self: Any) -> dict[str, Any]:
-        """These conventions, then each switch turned off in turn."""
-        found, current = {"released code": self}, self
-        for switch in fields(self):
-            if getattr(current, switch.name):
-                current = found[f"no {switch.name}"] = replace(current, **{switch.name: False})
-        return found
-
-    module.Conventions.steps = steps

@@ -123,5 +123,4 @@ MOVED = {
 RESTORED = {
     "core.model.prior": "prior",
     "toolkit.scorers.weighted_scorer": "scorer",
-    "reproduction.study.conventions": "conventions",
 }
