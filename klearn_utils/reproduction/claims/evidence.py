@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from klearn_utils.core.evaluation.statistics import Estimate
+from klearn_utils.core.evaluation.statistics import Estimate, mean_interval
 from klearn_utils.reproduction.claims.statements import CLAIMS
 from klearn_utils.reproduction.running.record import caveats
 from klearn_utils.reproduction.study.artifacts import Artifacts
@@ -66,6 +66,14 @@ class Evidence:
         }
         self.artifacts.save(f"evidence_{self.name}", pd.DataFrame(self._rows.values()))
         return estimate
+
+    def record_paired(
+        self, claim: str, corpus: str, values: pd.Series, null: Mapping[str, pd.Series], **options: Any
+    ) -> Estimate:
+        """`record`, from a value for each topic and the null's value for the same topics."""
+        [(control, on_null)] = null.items()
+        effect, by_chance, beyond = map(mean_interval, (values, on_null, values - on_null))
+        return self.record(claim, corpus, effect, {control: by_chance}, beyond_null=beyond, **options)
 
 
 def gathered(*folders: Path) -> pd.DataFrame:
