@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pandas as pd
@@ -14,7 +13,7 @@ from conftest import TOWN
 
 from klearn_utils import Corpus, KLearnError, count, fit, load_corpus, score
 from klearn_utils._support.parallel import ordered_map
-from klearn_utils._support.storage import atomic, remembered
+from klearn_utils._support.storage import atomic
 from klearn_utils.toolkit.corpora.downloads import SOURCES, fetch
 from klearn_utils.toolkit.methods import apply as streaming
 
@@ -104,21 +103,6 @@ def test_the_command_keeps_the_earlier_prior_when_the_disk_fills(tmp_path):
     assert "earlier file is unchanged" in result.stderr
 
 
-def test_a_cached_step_runs_once_for_each_input(offline):
-    step = remembered(moment)
-    assert step(1) == step(1) != step(2)
-
-
-@pytest.mark.parametrize("kept", [0, 7])
-def test_an_empty_or_cut_off_result_is_computed_again_without_a_word(offline, tmp_path, caplog, kept):
-    step = remembered(moment)
-    first = step(1)
-    for path in (tmp_path / "KLEARN_CACHE" / "results").rglob("*.*"):
-        if path.is_file():
-            path.write_bytes(path.read_bytes()[:kept])
-    assert first != step(1) == step(1) and not caplog.text
-
-
 @pytest.mark.parametrize("status", [429, 503, None], ids=["429", "503", "reset"])
 def test_a_download_outlives_one_failure_and_a_cut_off_copy(offline, monkeypatch, status):
     answers, content = [200, 200, status], b"the real file"
@@ -138,7 +122,3 @@ def test_a_download_outlives_one_failure_and_a_cut_off_copy(offline, monkeypatch
         fetch("toy")[0].write_bytes(content[:5])
         assert fetch("toy")[0].read_bytes() == content and not answers
         server.shutdown()
-
-
-def moment(_):
-    return time.perf_counter_ns()

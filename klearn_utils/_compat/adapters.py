@@ -1,12 +1,12 @@
 """Functions and constants of release 1.0 that have no direct successor."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
-from klearn_utils._support.storage import remembered
+from klearn_utils._support.cache import kept
 from klearn_utils.core.corpus import Corpus
 from klearn_utils.core.model.prior import Prior
 from klearn_utils.core.text.counts import Counts
@@ -54,8 +54,4 @@ def results() -> pd.DataFrame:
 
 
 def cached(name: str, inputs: object, compute: Callable[[], T]) -> T:
-    return remembered(_computed, ignore=["compute"])(name, inputs, compute)
-
-
-def _computed(name: str, inputs: object, compute: Callable[[], Any]) -> Any:
-    return compute()
+    return kept((name, inputs), compute)

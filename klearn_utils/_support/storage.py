@@ -3,16 +3,11 @@
 import os
 import shutil
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import wraps
 from pathlib import Path
-from typing import ParamSpec, TypeVar
 
 from klearn_utils._support.errors import KLearnError
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 PACKAGE = Path(__file__).resolve().parents[1]
 RESOURCES = PACKAGE / "resources"
@@ -58,17 +53,3 @@ def atomic(path: str | Path) -> Iterator[Path]:
 def write_text(path: str | Path, text: str) -> None:
     with atomic(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="\n")
-
-
-def remembered(function: Callable[P, T], ignore: Sequence[str] = ()) -> Callable[P, T]:
-    """A slow function whose results stay in the cache, under its code and the arguments not ignored."""
-
-    @wraps(function)
-    def call(*arguments: P.args, **options: P.kwargs) -> T:
-        from joblib import Memory
-
-        kept = Memory(cache_folder() / "results", verbose=0).cache(function, ignore=list(ignore))
-        kept.warn = lambda message: None  # it would log a traceback before it replaces a cut-off file
-        return kept(*arguments, **options)
-
-    return call

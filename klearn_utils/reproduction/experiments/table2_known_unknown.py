@@ -10,7 +10,7 @@ import pandas as pd
 import sklearn
 from sklearn.decomposition import LatentDirichletAllocation
 
-from klearn_utils._support.storage import remembered
+from klearn_utils._support.cache import remembered
 from klearn_utils.core.corpus import Corpus, Topic
 from klearn_utils.core.text.counts import Matrix
 from klearn_utils.core.text.units import Encoded, Words, by_unit

@@ -9,7 +9,6 @@ import sys
 from ast import literal_eval
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
-from importlib.metadata import distributions
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -19,6 +18,7 @@ import Stemmer
 from rich.progress import Progress
 
 from klearn_utils import __version__
+from klearn_utils._support.cache import installed_versions
 from klearn_utils._support.errors import KLearnError, some
 from klearn_utils._support.parallel import cores
 from klearn_utils._support.storage import NOTEBOOKS
@@ -106,7 +106,6 @@ def _check(parameters: dict[str, Any], accepted: list[dict[str, Any]]) -> None:
 
 def _header(suite: Suite, parameters: dict[str, Any]) -> dict[str, Any]:
     """What the manifest says of the run as a whole."""
-    packages = dict(sorted((package.name, package.version) for package in distributions()))
     ours = {"klearn_utils": __version__, "python": platform.python_version(), "stemmer": Stemmer.version()}
     data = {
         "corpora": {name: suite.load(name).sha256() for name in suite.judged or [suite.main]},
@@ -115,7 +114,7 @@ def _header(suite: Suite, parameters: dict[str, Any]) -> dict[str, Any]:
     return {
         "suite": suite.name,
         "note": suite.note,
-        "versions": ours | packages,
+        "versions": ours | installed_versions(),
         "parameters": parameters,
         "data": data,
     }

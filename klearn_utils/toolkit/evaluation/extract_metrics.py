@@ -7,8 +7,8 @@ from itertools import chain
 
 import numpy as np
 
+from klearn_utils._support.cache import remembered
 from klearn_utils._support.errors import KLearnError
-from klearn_utils._support.storage import remembered
 from klearn_utils.core.text.units import Words, bigrams, stop_words
 from klearn_utils.toolkit.encoders.pretrained import fetched_revision, load_model, token_ids, token_vectors
 
