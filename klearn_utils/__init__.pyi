@@ -25,6 +25,7 @@ from .toolkit.methods.registry import Method as Method
 from .toolkit.methods.strings import score_summaries as score_summaries
 from .toolkit.methods.summarizing import summarize as summarize
 from .toolkit.plugins import load_plugin as load_plugin
+from .toolkit.reader import Reader as Reader
 from .toolkit.scorers.loading import load_prior as load_prior
 from .toolkit.scorers.weighted_scorer import Scorer as Scorer
 

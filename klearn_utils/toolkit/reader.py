@@ -1,0 +1,220 @@
+"""A summary for one reader: what a source holds that is new to someone whose reading we have.
+
+Each unit of the source has `coverage`'s importance, discounted as far as the reader met it in a related passage.
+We compare passages, and not whole texts, since a long text shares much with any other by chance.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from typing import Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from klearn_utils._support.errors import KLearnError, require_at_least
+from klearn_utils.core.corpus import Topic
+from klearn_utils.core.extraction.summarizers import Pool
+from klearn_utils.core.text.counts import Matrix, row_of_entries
+from klearn_utils.core.text.languages import warn_of_another_language
+from klearn_utils.core.text.units import Encoded, Words, tally
+from klearn_utils.toolkit.scorers.coverage import importance
+from klearn_utils.toolkit.scorers.loading import load_prior
+from klearn_utils.toolkit.scorers.weighted_scorer import Scorer, Terms
+
+Texts: TypeAlias = str | Iterable[str]
+
+STEP = 20  # units from the start of one passage to the next; a passage is twice as long
+SAME_STORY = 10  # two passages that share the weight of this many average units are fully related
+KNOWN_WORD = 0.15  # what a known unit keeps of its worth: news needs a few, to say what it is about
+FAMILIAR_STORY = 0.25  # what any unit keeps in a passage that retells one which they have read
+LEAST_NEWS = 0.1  # the part of a sentence's importance that must be new for an extract to take it
+UNSEEN_PASSAGES = 1_000  # added to those that we count, so that a short history makes no unit look common
+BATCH = 1_000  # texts tokenised at a time
+
+
+class Reader:
+    """Someone who has read `texts`. A source is a text, or a list of documents."""
+
+    def __init__(self, texts: Texts = (), *, units: Words | None = None) -> None:
+        self.units = units or Words()
+        self._texts_read = 0
+        self._column: dict[str, int] = {}  # of each unit that they have met
+        self._batches = [Matrix((0, 0), dtype=bool)]  # passages by units
+        self._index: _Index | None = None  # made again only when needed, so that `read` stays cheap
+        self.read(texts)._indexed()
+
+    def __repr__(self) -> str:
+        return f"<a reader of {self._texts_read:,} texts>"
+
+    def read(self, texts: Texts) -> Self:
+        """Add a text, or several, to what they have read."""
+        texts = _as_list("texts", texts)
+        for start in range(0, len(texts), BATCH):
+            encoded = self._encode(texts[start : start + BATCH])
+            columns = [self._column.setdefault(unit, len(self._column)) for unit in encoded.vocabulary]
+            held = passages(encoded)
+            entries = held.data, np.array(columns, np.int32)[held.indices], held.indptr.astype(np.int32)
+            self._batches.append(Matrix(entries, shape=(held.shape[0], len(self._column))))
+            self._index = None
+        self._texts_read += len(texts)
+        return self
+
+    def novelty(self, source: Texts) -> float:
+        """The share of the source's importance that they do not know: from 0, nothing new, to 1."""
+        table = self.words(source)
+        return float(np.average(1 - table["known"], weights=table["importance"])) if len(table) else 0.0
+
+    def score(self, summaries: Texts, source: Texts) -> np.ndarray:
+        """The share of the source's worth to them that each summary holds. All score 0 if nothing is new."""
+        summaries, table = _as_list("summaries", summaries), self.words(source)
+        if (table["known"] == 1).all():
+            return np.zeros(len(summaries))
+        holds = self.units.encode(summaries).in_columns(table.index) > 0
+        return np.minimum(holds @ table["worth"].to_numpy() / table["worth"].sum(), 1)
+
+    def summarize(self, source: Texts, words: int = 100) -> list[str]:
+        """The sentences, in source order, that tell them most within `words`. Empty if nothing is new."""
+        require_at_least("words", words, 1)
+        documents = _as_list("source", source)
+        table = self.words(documents)
+        if (table["known"] == 1).all():
+            return []
+        pool = Pool.of(Topic("source", [text for text in documents if text.strip()]), self.units)
+        return pool.lines(_most_news(pool, table.reindex(pool.counts.vocabulary, fill_value=0), words))
+
+    def words(self, source: Texts) -> pd.DataFrame:
+        """A row for each unit of the source: its `importance`, and its `worth` to this reader.
+
+        From 0 to 1, `known` is how far they met it in a related passage, and `familiar` how far the passages
+        that hold it retell ones which they have read.
+        """
+        documents = _as_list("source", source)
+        if not any(text.strip() for text in documents):
+            raise KLearnError("The source is empty.")
+        encoded, index = self._encode(documents), self._indexed()
+        times = encoded.matrix.sum(axis=0)
+        vocabulary, own = encoded.vocabulary[times > 0], passages(encoded)[:, np.flatnonzero(times)]
+        met_in = index.postings[[self._column.get(unit, len(self._column)) for unit in vocabulary]]
+        met, read = np.diff(met_in.indptr), len(index.weights)
+
+        idf = self._shipped_idf(vocabulary)
+        if idf is None:
+            idf = _rarity(met + own.sum(axis=0), read + own.shape[0])
+        known, familiar = _recognised(own, met_in, self._weights(vocabulary, met, read), index.weights)
+        mass = importance(times[times > 0], idf)
+        worth = mass * (1 - (1 - KNOWN_WORD) * known) * (1 - (1 - FAMILIAR_STORY) * familiar)
+        columns = {"importance": mass, "known": known, "familiar": familiar, "worth": worth}
+        return pd.DataFrame(columns, vocabulary.rename("unit"))
+
+    def _encode(self, texts: Sequence[str]) -> Encoded:
+        encoded = self.units.encode(texts)
+        warn_of_another_language(encoded, self.units)
+        return encoded
+
+    def _shipped_idf(self, vocabulary: Iterable[str]) -> np.ndarray | None:
+        """The list of `robust`, which is of English stems and has no stop words."""
+        if self.units != Words():
+            return None
+        terms = _robust()
+        return np.array([terms.idf.get(unit, terms.unlisted_idf) for unit in vocabulary])
+
+    def _weights(self, vocabulary: Iterable[str], met: np.ndarray, read: int) -> np.ndarray:
+        """What sharing a unit says of two passages: little if it is common, in the language or in the history."""
+        rarity, shipped = _rarity(met, read), self._shipped_idf(vocabulary)
+        return 1 + (rarity if shipped is None else np.minimum(rarity, shipped))
+
+    def _indexed(self) -> "_Index":
+        if self._index is None:
+            for batch in self._batches:
+                batch.resize(batch.shape[0], len(self._column) + 1)
+            self._batches = [sparse.vstack(self._batches, format="csr")]
+            postings = self._batches[0].T.tocsr()
+            weights = self._weights(self._column, np.diff(postings.indptr)[:-1], postings.shape[1])
+            self._index = _Index(postings, self._batches[0] @ np.append(weights, 0))
+        return self._index
+
+
+@dataclass(frozen=True)
+class _Index:
+    postings: Matrix  # units by passages; a last row, which is empty, stands for any unit that they never met
+    weights: np.ndarray  # of each passage: the sum over its units
+
+
+def passages(encoded: Encoded) -> Matrix:
+    """Passages by units: which units each holds. A text's passages overlap by half."""
+    tokens = encoded.tokens
+    assert tokens is not None
+    kept = ~tokens.is_stop[tokens.word]
+    text, unit = tokens.text[kept], tokens.unit[tokens.word[kept]]
+    lengths = np.bincount(text)
+    number = np.where(lengths > STEP, (lengths - 1) // STEP, lengths > 0)  # of each text's passages
+    first = (np.cumsum(number) - number)[text]
+    step = (np.arange(len(text)) - np.searchsorted(text, text)) // STEP
+    rows = np.append(first + np.maximum(step - 1, 0), first + np.minimum(step, number[text] - 1))
+    return tally(rows, np.tile(unit, 2), (number.sum(), len(encoded.vocabulary))).astype(bool)
+
+
+def relatedness(share: np.ndarray) -> np.ndarray:
+    """0 up to half of the weight that it takes, which chance can give; 1 at all of it."""
+    return np.clip(2 * share - 1, 0, 1).round(9)  # or the order of a sum would leave a trace of news
+
+
+def _recognised(
+    own: Matrix, met_in: Matrix, weight: np.ndarray, weight_read: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """`known` and `familiar`, from the source's passages and those of the history that hold each unit."""
+    known, retold = np.zeros(len(weight)), np.zeros(own.shape[0])
+    for passage, (start, end) in enumerate(pairwise(own.indptr)):
+        units = own.indices[start:end]
+        holders = met_in[units]
+        unit, holder = units[row_of_entries(holders)], holders.indices
+        shared = np.bincount(holder, weight[unit])[holder]
+        enough = min(len(units), SAME_STORY) * weight[units].mean()
+        # A text that is too short to share so much is related if all of it is here.
+        np.maximum.at(known, unit, relatedness(shared / np.minimum(enough, weight_read[holder])))
+        retold[passage] = relatedness(shared.max(initial=0) / enough)
+    return known, retold @ own / own.sum(axis=0)
+
+
+def _most_news(pool: Pool, table: pd.DataFrame, budget: int) -> np.ndarray:
+    """Keep adding the sentence that brings most worth for its length, while one with news fits."""
+    holds, chosen = pool.matrix > 0, np.zeros(len(pool.lengths), dtype=bool)
+    mass, known, worth = table[["importance", "known", "worth"]].to_numpy().T
+    unsaid = np.ones(len(table), dtype=bool)
+    while len(news := np.flatnonzero(holds @ (mass * (1 - known) * unsaid) > LEAST_NEWS * (holds @ mass))):
+        fitting = news[pool.lengths[news] <= budget - pool.lengths @ chosen]
+        if not len(fitting):
+            if chosen.any():
+                break
+            shortest = pool.lengths[news].min()
+            raise KLearnError(f"No sentence with news fits in {budget} words; the shortest has {shortest}.")
+        # By the root of the length, or fragments such as captions would fill the extract.
+        best = fitting[np.argmax(holds[fitting] @ (worth * unsaid) / np.sqrt(pool.lengths[fitting]))]
+        chosen[best] = True
+        unsaid[holds[[best]].indices] = False
+    return chosen
+
+
+def _rarity(holders: np.ndarray, passages: int) -> np.ndarray:
+    """IDF over passages. They overlap, so a unit that occurs once has up to two holders."""
+    return np.log((passages + UNSEEN_PASSAGES) / np.maximum(holders, 2))
+
+
+@cache
+def _robust() -> Terms:
+    scorer = load_prior("robust")
+    assert isinstance(scorer, Scorer)
+    return scorer.terms
+
+
+def _as_list(name: str, given: Texts) -> list[str]:
+    if isinstance(given, Mapping | pd.DataFrame | bytes) or not isinstance(given, Iterable):
+        raise KLearnError(f"{name} must be a text or a list of texts, not a {type(given).__name__}.")
+    texts = [given] if isinstance(given, str) else list(given)
+    for position, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise KLearnError(f"{name}[{position}] must be a text, not {text!r:.40}.")
+    return texts
