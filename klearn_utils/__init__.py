@@ -10,7 +10,8 @@ from klearn_utils import _compat
 __version__ = "1.2.0"
 
 _compat.install()
-_public, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)  # or --help would wait for numpy
+_public, __dir__, _names = lazy_loader.attach_stub(__name__, __file__)  # or --help would wait for numpy
+__all__ = [name for name in _names if name != "plots"]  # or `import *` would wait for matplotlib
 
 
 def __getattr__(name: str) -> Any:

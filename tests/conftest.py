@@ -4,13 +4,16 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
 
-from klearn_utils import Corpus, Summary, Topic, count, load_corpus
+from klearn_utils import CORPORA, METHODS, Corpus, Summary, Topic, count, load_corpus
 from klearn_utils._support.errors import UnavailableError
 from klearn_utils._support.storage import EXAMPLES
+from klearn_utils.cli import app
+from klearn_utils.toolkit import plugins
 from klearn_utils.toolkit.corpora.downloads import SOURCES, fetch
 from klearn_utils.toolkit.encoders.pretrained import load_model
 
@@ -73,6 +76,25 @@ def klearn(tmp_path):
         return result
 
     return run
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Runs a command in this process, which is far quicker than starting one, and gives what it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def command(*arguments):
+        app(list(map(str, arguments)), standalone_mode=False)
+        return capsys.readouterr().out
+
+    return command
+
+
+@pytest.fixture
+def registries():
+    """Undoes whatever the test registers, by hand or with a plugin."""
+    with patch.dict(METHODS), patch.dict(CORPORA), patch.dict(plugins._HASHES):
+        yield
 
 
 @pytest.fixture

@@ -13,22 +13,9 @@ from klearn_utils import Corpus, KLearnError, Summary, Topic, cli, cross_validat
 from klearn_utils._support.errors import KLearnWarning
 from klearn_utils._support.storage import EXAMPLES
 from klearn_utils._support.tables import to_csv, to_latex
-from klearn_utils.cli import app
 
 CRITERIA, METRICS = EXAMPLES / "town_criteria.csv", EXAMPLES / "town_metrics.csv"
 HOSTILE = "<script>document.title='owned'</script> <b>[red]\x1b[2J dam"
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """Runs a command in this process, which is far quicker than starting one, and gives what it printed."""
-    monkeypatch.chdir(tmp_path)
-
-    def command(*arguments):
-        app(list(map(str, arguments)), standalone_mode=False)
-        return capsys.readouterr().out
-
-    return command
 
 
 def read(printed):

@@ -1,7 +1,9 @@
 """What the library raises and warns with."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 LARGEST = 1e100  # of any setting: products and sums of such numbers do not overflow
 
@@ -18,8 +20,25 @@ class KLearnWarning(UserWarning):
     """The result stands, but the user should know this about it."""
 
 
+_HELD: ContextVar[list[str] | None] = ContextVar("held warnings", default=None)
+
+
 def warn(message: str) -> None:
-    warnings.warn(message, KLearnWarning, stacklevel=3)
+    if (held := _HELD.get()) is not None:
+        held.append(message)
+    else:
+        warnings.warn(message, KLearnWarning, stacklevel=3)
+
+
+@contextmanager
+def held_warnings() -> Iterator[list[str]]:
+    """Collect our warnings instead of showing them. Unlike `catch_warnings`, it is safe in a worker's thread."""
+    held: list[str] = []
+    token = _HELD.set(held)
+    try:
+        yield held
+    finally:
+        _HELD.reset(token)
 
 
 def some(names: Iterable[object], most: int = 10) -> str:

@@ -3,13 +3,14 @@
 import logging
 import signal
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
+from contextlib import closing
 from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from klearn_utils._support.errors import KLearnError, require_at_least
+from klearn_utils._support.errors import KLearnError, held_warnings, require_at_least, warn
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -24,7 +25,28 @@ def cores() -> int:
 def ordered_map(
     function: Callable[[T], R], items: Iterable[T], jobs: int | None = None, scheduler: str | None = None
 ) -> Iterator[R]:
-    """Results in the order of `items`, of which only a few are in memory at a time."""
+    """Results in the order of `items`, of which only a few are in memory at a time.
+
+    The warnings of `function` are given here, wherever it ran, and each only once.
+    """
+    given: set[str] = set()
+    with closing(_map(partial(_with_warnings, function), items, jobs, scheduler)) as results:
+        for result, messages in results:
+            for message in messages:
+                if message not in given:
+                    given.add(message)
+                    warn(message)
+            yield result
+
+
+def _with_warnings(function: Callable[[T], R], item: T) -> tuple[R, list[str]]:
+    with held_warnings() as messages:
+        return function(item), messages
+
+
+def _map(
+    function: Callable[[T], R], items: Iterable[T], jobs: int | None, scheduler: str | None
+) -> Generator[R, None, None]:
     if scheduler:
         yield from _on_cluster(function, items, scheduler)
         return

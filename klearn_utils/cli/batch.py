@@ -7,8 +7,9 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from klearn_utils._support.errors import KLearnError
-from klearn_utils.cli.options import Group, Jobs, KeepStopWords, Language, app, grouped, typed
+from klearn_utils._support.errors import KLearnError, warn
+from klearn_utils.cli.common import no_effect, one_criterion
+from klearn_utils.cli.options import Group, Jobs, KeepStopWords, Language, command, grouped, typed
 
 
 class Picture(StrEnum):
@@ -17,7 +18,7 @@ class Picture(StrEnum):
     svg = "svg"
 
 
-@app.command(
+@command(
     context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
     options_metavar="[OPTIONS] [-p NAME VALUE]...",
 )
@@ -34,6 +35,9 @@ def reproduce(
     jobs: Jobs = None,
     metrics: Annotated[str | None, Option(help="Columns that join Table 1 as methods, as in a,b.")] = None,
     metrics_file: Annotated[Path | None, Option(help="Such columns, by topic and system.")] = None,
+    plugin: Annotated[
+        Path | None, Option(metavar="FILE.py", help="A Python file that registers methods or corpora.")
+    ] = None,
 ) -> None:
     """Run the notebooks; write their figures, tables, a manifest and a report.
 
@@ -42,21 +46,30 @@ def reproduce(
     from klearn_utils.reproduction.running.runner import parse_value, run_notebooks
     from klearn_utils.toolkit.files.headers import comma_separated
 
-    reading["columns"] = ",".join(comma_separated(reading.get("columns"))) or None
+    if corpus and suite in ("open", "tac"):
+        no_effect("--corpus takes the place of a suite", suite=suite)
+    reading = one_criterion(reading)
+    for name in ("columns", "tie"):  # a notebook takes a list as one string
+        reading[name] = ",".join(comma_separated(reading.get(name))) or None
     flags = typed(suite=suite, corpus=corpus, out=out, language=language, **reading)
-    flags |= typed(metrics=metrics, metrics_file=metrics_file)
+    flags |= typed(
+        metrics=metrics, metrics_file=metrics_file, plugin=plugin and plugin.expanduser().resolve()
+    )
     parameters: dict[str, Any] = {name: str(value) for name, value in flags.items()}
     parameters |= {"keep_stop_words": True} if keep_stop_words else {}
     for start in range(0, len(context.args), 3):  # typer has no repeatable option with two values
         given = context.args[start : start + 3]
         if given[0] != "-p" or len(given) < 3:
             raise KLearnError(f"Cannot read {' '.join(given)!r}. Write -p NAME VALUE, or see --help.")
-        parameters[given[1]] = parse_value(given[2])
+        _, name, value = given
+        if name in parameters and (name, parameters[name]) != ("suite", "auto"):
+            warn(f"The parameter {name} is set more than once, and only the last -p {name} has an effect.")
+        parameters[name] = parse_value(value)
     if not run_notebooks(parameters, only, jobs):
         raise typer.Exit(1)
 
 
-@app.command()
+@command()
 def figures(
     run: Annotated[Path, Argument(help="A folder that `klearn reproduce` wrote, or the checkout.")],
     out: Annotated[Path, Option(help="The folder to draw into.")],

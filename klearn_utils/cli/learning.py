@@ -7,16 +7,33 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from klearn_utils._support.errors import KLearnError, warn
-from klearn_utils.cli.common import refuse_to_overwrite
-from klearn_utils.cli.options import CorpusName, Group, KeepStopWords, Language, Seed, app, grouped, typed
+from klearn_utils._support.errors import KLearnError
+from klearn_utils.cli.common import (
+    load_plugins,
+    no_effect,
+    one_criterion,
+    refuse_to_overwrite,
+    warn_of_unused_criterion,
+    warn_of_unused_plugins,
+)
+from klearn_utils.cli.options import (
+    CorpusName,
+    Group,
+    KeepStopWords,
+    Language,
+    Plugins,
+    Seed,
+    command,
+    grouped,
+    typed,
+)
 
 
 class FitBy(StrEnum):
     annotator = "annotator"
 
 
-@app.command()
+@command()
 @grouped
 def fit(
     corpus: CorpusName,
@@ -34,6 +51,7 @@ def fit(
     seed: Seed = None,
     language: Language = None,
     keep_stop_words: KeepStopWords = False,
+    plugin: Plugins = None,
 ) -> None:
     """Learn a prior from a corpus."""
     from klearn_utils import Words
@@ -41,15 +59,19 @@ def fit(
     from klearn_utils.toolkit.methods import apply, registry
 
     options = {"units": Words(language or "english", keep_stop_words), **typed(seed=seed), **settings}
-    method = (method or ("hpl" if by else "ms_d")).lower()
+    registered, reading = load_plugins(plugin), one_criterion(reading)
+    method = registry.registered_name(method or ("hpl" if by else "ms_d"))
+    warn_of_unused_plugins(registered, [corpus, method])
     if by:
         if workers not in ({}, {"jobs": 1}):
             raise KLearnError("--by annotator runs in memory; drop --jobs and --scheduler.")
         return _fit_by_annotator(corpus, reading, method, out, **options)
     refuse_to_overwrite(corpus, out)
     prior = apply.fit(corpus, method, **reading, **workers, **options)
-    if seed is not None and "seed" not in registry.METHODS[method].settings:
-        warn(f"--seed has no effect, since {method} draws nothing at random.")
+    if "seed" not in registry.METHODS[method].settings:
+        no_effect(f"{method} draws nothing at random", seed=seed)
+    if registry.METHODS[method].learns_from != "scores":
+        warn_of_unused_criterion(corpus, reading, method)
     prior.save(out)
     print(printable(f"Wrote {out}: {repr(prior)[1:-1]}."), file=sys.stderr)
 
@@ -70,7 +92,7 @@ def _fit_by_annotator(corpus: str, reading: Group, method: str, out: Path, **opt
     print(result)
 
 
-@app.command()
+@command()
 def compare(
     first: Annotated[str, Argument(metavar="A", help="A prior: a built-in name, or a file.")],
     second: Annotated[

@@ -1,17 +1,35 @@
 """The application, and the options that several commands share."""
 
 import inspect
+from collections import Counter
 from collections.abc import Callable
 from enum import StrEnum
-from functools import wraps
+from functools import partial, wraps
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
+from typer.core import TyperCommand
+
+from klearn_utils._support.errors import warn
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
+
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Of an option that takes one value, typer would keep the last without a word."""
+        *_, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            if times > 1 and not option.multiple and not getattr(option, "is_flag", False):
+                warn(f"{option.opts[0]} is given {times} times, and only the last has an effect.")
+        return super().parse_args(ctx, args)
+
+
+command = partial(app.command, cls=_Command)
 
 
 class Format(StrEnum):
@@ -28,6 +46,9 @@ PriorName = Annotated[str, Option(help="uniform, news, general, robust, or a fil
 Output = Annotated[Format, Option("--format", help="csv prints every column at full precision.")]
 Seed = Annotated[int | None, Option(min=0, help="Seeds every random choice. Default: 0.")]
 Jobs = Annotated[int | None, Option(min=1, help="Worker processes. Default: all cores.")]
+Plugins = Annotated[
+    list[Path] | None, Option(metavar="FILE.py", help="A Python file that registers methods or corpora.")
+]
 Group = dict[str, Any]
 
 
@@ -50,7 +71,10 @@ _GROUPS: dict[str, Group] = {
             list[str], "Your headers, as in document=article,reference=gold.", metavar="A=X,B=Y"
         ),
         "encoding": Encoding,
-        "criterion": _option(str, "Which human scores: a column, or a value of `criterion`."),
+        "criterion": _option(
+            list[str], "Which human scores: a column, or a value of `criterion`.", metavar="NAME"
+        ),
+        "tie": _option(list[str], "Values of the column `winner` that mark a tie.", metavar="A,B"),
     },
     "scoring": _SCORING,
     "settings": {
@@ -73,9 +97,9 @@ def typed(**options: Any) -> Group:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def grouped(command: Callable[..., None]) -> Callable[..., None]:
+def grouped(function: Callable[..., None]) -> Callable[..., None]:
     """A parameter named as one of `_GROUPS` stands for all of its options, and receives those `typed`."""
-    own = inspect.signature(command).parameters
+    own = inspect.signature(function).parameters
     groups = {name: _GROUPS[name] for name in own if name in _GROUPS}
     parameters = [each for name, each in own.items() if name not in groups] + [
         inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD, default=None, annotation=option)
@@ -84,13 +108,13 @@ def grouped(command: Callable[..., None]) -> Callable[..., None]:
     ]
     signature = inspect.Signature(parameters)
 
-    @wraps(command)
+    @wraps(function)
     def call(*arguments: Any, **keywords: Any) -> None:
         bound = signature.bind(*arguments, **keywords)
         bound.apply_defaults()
         given = bound.arguments
         gathered = {name: typed(**{key: given.pop(key) for key in group}) for name, group in groups.items()}
-        command(**given, **gathered)
+        function(**given, **gathered)
 
     call.__signature__ = signature  # type: ignore[attr-defined]
     return call

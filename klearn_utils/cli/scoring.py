@@ -8,7 +8,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from klearn_utils._support.errors import KLearnError
-from klearn_utils.cli.common import prior_and_units, refuse_to_overwrite
+from klearn_utils.cli.common import (
+    one_criterion,
+    prior_and_units,
+    refuse_to_overwrite,
+    warn_of_unused_criterion,
+)
 from klearn_utils.cli.options import (
     CorpusName,
     Encoding,
@@ -19,7 +24,7 @@ from klearn_utils.cli.options import (
     Output,
     PriorName,
     Seed,
-    app,
+    command,
     grouped,
     typed,
 )
@@ -29,7 +34,7 @@ class ScoreBy(StrEnum):
     system = "system"
 
 
-@app.command()
+@command()
 @grouped
 def score(
     corpus: CorpusName,
@@ -56,6 +61,7 @@ def score(
     if not by and seed is not None:
         raise KLearnError("--seed does not apply without --by system.")
     loaded, units = prior_and_units(prior, language, keep_stop_words)
+    reading = one_criterion(reading)
     options = {"units": units, "words": words, **reading, **scoring, **workers}
     if by:
         from klearn_utils.toolkit.evaluation.ranking import rank_systems
@@ -63,6 +69,7 @@ def score(
         table = rank_systems(corpus, loaded, **typed(seed=seed), **options)
     else:
         table = apply.score(corpus, loaded, terms=terms, **options)
+    warn_of_unused_criterion(corpus, reading, "score")
     if output is Format.table:
         print(to_terminal(table))
     else:
@@ -70,7 +77,7 @@ def score(
         sys.stdout.write(to_csv(table) if output is Format.csv else to_latex(table, caption))
 
 
-@app.command(context_settings={"ignore_unknown_options": True})
+@command(context_settings={"ignore_unknown_options": True})
 def summarize(
     files: Annotated[list[str], Argument(metavar="FILE... [--background FILE...]", help="Plain text files.")],
     prior: PriorName = "uniform",
@@ -82,8 +89,8 @@ def summarize(
 ) -> None:
     """Extract a summary, one sentence a line. Files after --background are what the reader already knows."""
     from klearn_utils._support.tables import printable
-    from klearn_utils.core.extraction import summarizers as extraction
     from klearn_utils.toolkit.files.formats import read_text
+    from klearn_utils.toolkit.methods import summarizing
 
     # An option cannot take a varying number of values, so --background is found among the arguments.
     documents: list[str] = []
@@ -101,13 +108,13 @@ def summarize(
     if not documents or (into is background and not background):
         raise KLearnError("Name the files to summarize first, then --background and the files already read.")
     loaded, units = prior_and_units(prior, language, keep_stop_words)
-    for line in extraction.summarize(
+    for line in summarizing.summarize(
         documents, loaded, words=words, background=background, units=units, **typed(seed=seed)
     ):
         print(printable(line))
 
 
-@app.command()
+@command()
 @grouped
 def explain(
     corpus: CorpusName,
@@ -126,7 +133,9 @@ def explain(
     from klearn_utils.toolkit.evaluation import explanation
 
     loaded, units = prior_and_units(prior, language, keep_stop_words)
+    reading = one_criterion(reading)
     result = explanation.explain(load_corpus(corpus, **reading), topic, loaded, system=system, units=units)
+    warn_of_unused_criterion(corpus, reading, "explain")
     if html:
         refuse_to_overwrite(corpus, html)
         result.save_html(html)

@@ -53,6 +53,11 @@ def uniform(counts: Counts, **scoring: Unpack[Scoring]) -> np.ndarray:
     return theta(counts.without_backgrounds(), Prior.uniform(counts.units.spec()), **scoring)
 
 
+def uniform_prior(counts: Counts, **scoring: Unpack[Scoring]) -> np.ndarray:
+    """Theta before anything is learned. Like a learned prior, it makes use of a topic's background."""
+    return theta(counts, Prior.uniform(counts.units.spec()), **scoring)
+
+
 def no_k(counts: Counts, *, alpha: float = 1.0, delta: float = DELTA) -> np.ndarray:
     """Theta with beta = 0: the control for whether K does anything."""
     return uniform(counts, alpha=alpha, beta=0, delta=delta)

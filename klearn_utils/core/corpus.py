@@ -90,6 +90,7 @@ class Corpus:
     name: str
     topics: Sequence[Topic]
     criteria: Sequence[str] = field(default=(), compare=False)  # its file's columns that could be the score
+    parts: Sequence[str] = field(default=(), compare=False)  # corpora pooled here, to cross-validate apart
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "topics", tuple(self.topics))
@@ -180,6 +181,6 @@ def pool(corpora: Sequence[Corpus]) -> Corpus:
 
 def parts_of(corpus: Corpus) -> np.ndarray:
     """For each topic of a pooled corpus, the number of its part; 0 in any other corpus."""
-    parts = corpus.name.split("+")
+    parts = list(corpus.parts) or corpus.name.split("+")
     prefixes = (name.partition("/")[0] for name in corpus.ids)
     return np.array([parts.index(prefix) if prefix in parts else 0 for prefix in prefixes])

@@ -23,6 +23,7 @@ from klearn_utils.core.text.units import Words
 from klearn_utils.reproduction.study.released import TheirWords, erase_weights
 from klearn_utils.reproduction.study.released_hpl import PaddedTopics, ten_step_k
 from klearn_utils.toolkit.corpora.catalog import count
+from klearn_utils.toolkit.evaluation.pooling import apart, pool_evaluations
 from klearn_utils.toolkit.evaluation.results import Evaluation
 from klearn_utils.toolkit.methods.apply import fit
 
@@ -147,6 +148,10 @@ def evaluate_released(
         raise KLearnError(f"Evaluation needs human scores, and {counts.corpus.name} has none.")
     if conventions.best_rated_as_references:
         counts = _with_best_rated_as_references(counts)
+    if counts.corpus.parts:
+        options: dict[str, Any] = {"folds": folds, "seed": seed, "language": language, "erased": erased}
+        parts = [evaluate_released(part, conventions, methods, **options) for part in apart(counts)]
+        return pool_evaluations(counts, parts)
     splits = _splits(counts.corpus, folds, seed, conventions.contiguous_folds)
 
     d = lookup(distributions(counts.sources), counts.texts, counts.topic)

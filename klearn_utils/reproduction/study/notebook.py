@@ -25,6 +25,7 @@ from klearn_utils.reproduction.study.recall import recalled
 from klearn_utils.reproduction.study.suites import Need, choose_suite
 from klearn_utils.toolkit.corpora.catalog import count
 from klearn_utils.toolkit.evaluation.cross_validation import Evaluation, cross_validate
+from klearn_utils.toolkit.evaluation.pooling import pool_evaluations
 from klearn_utils.toolkit.files.exchange import with_metrics
 from klearn_utils.toolkit.files.headers import comma_separated
 
@@ -113,15 +114,7 @@ class Study:
         """The parts of a pooled corpus are cross-validated apart and then pooled, as the paper's two years are."""
         whole = self.counts(name)
         parts = [recalled(_evaluated)(part, list(methods), options) for part in self.parts(name)]
-        return replace(
-            parts[0],
-            counts=whole,
-            scores=pd.concat([part.scores for part in parts]).set_axis(whole.rows.index),
-            taus=pd.concat([part.taus for part in parts]).set_axis(whole.corpus.ids),
-            priors={
-                method: [each for part in parts for each in part.priors[method]] for method in parts[0].priors
-            },
-        )
+        return pool_evaluations(whole, parts)
 
     def parts(self, name: str) -> list[Counts]:
         return [self.counts(part) for part in self.suite.parts(name)]

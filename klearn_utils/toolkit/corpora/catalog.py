@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from klearn_utils._support.errors import KLearnError
-from klearn_utils.core.corpus import Corpus, Topic
+from klearn_utils.core.corpus import Corpus, Topic, pool
 from klearn_utils.core.text.counts import Counts, count_units
 from klearn_utils.core.text.units import Units, Words
 from klearn_utils.toolkit.corpora.downloads import RECORDS, SOURCES
@@ -26,13 +26,15 @@ class BuiltIn:
 
     name: str
     role: str  # judged, domain or licensed
-    reader: str  # module.function in this folder
+    reader: str  # module.function in this folder; empty for a corpus of `parts`
     genre: str
     credit: str
     licence: str
     arguments: Sequence[Any] = ()
     criteria: Mapping[str, str] = field(default_factory=dict)  # what people rated; the first is the default
     uses: Sequence[str] = ()  # other records whose files it reads
+    parts: Sequence[str] = ()  # the corpora that it pools
+    topics_of: str = ""  # the corpus whose topics it presents in another way
 
     @property
     def downloads(self) -> list[str]:
@@ -43,6 +45,8 @@ class BuiltIn:
         if criterion is not None and criterion.casefold() not in named:
             choices = f"Choose from {', '.join(self.criteria)}." if named else "It has no ratings."
             raise UnknownCriterionError(f"{self.name} has no criterion {criterion!r}. {choices}")
+        if self.parts:
+            return pool([load_corpus(part, criterion=criterion) for part in self.parts])
         module, _, function = self.reader.partition(".")
         read = getattr(import_module(f"{__package__}.{module}"), function)
         if len(named) < 2:
@@ -58,6 +62,19 @@ BUILT_IN = {
 CORPORA: dict[str, Callable[..., Iterable[Topic]]] = dict(BUILT_IN)  # users may add any reader of topics
 
 
+def _origins(name: str) -> set[str]:
+    record = BUILT_IN.get(name)
+    parts = record.parts if record else name.split("+")
+    if len(parts) > 1:
+        return {origin for part in parts for origin in _origins(part)}
+    return {record.topics_of if record and record.topics_of else name}
+
+
+def share_topics(first: str, second: str) -> bool:
+    """Whether two corpora have topics in common, as far as their names tell."""
+    return bool(_origins(first) & _origins(second))
+
+
 def _open(
     source: Source, columns: Columns, encoding: str | None, choice: ScoreColumns
 ) -> tuple[str, Iterator[Topic]]:
@@ -70,7 +87,7 @@ def _open(
         return Path(path.name.removesuffix(".gz")).stem, read_topics(path, columns, encoding, choice)
     if columns or encoding or choice.ties:
         raise KLearnError("columns, encoding and tie describe a file; they do not apply to this corpus.")
-    hint = " To read another column, name it in `load_corpus`." * isinstance(source, Corpus)
+    hint = " To read another column, name it in `load_corpus`." if isinstance(source, Corpus) else ""
     if choice.criterion and (isinstance(source, Corpus) or not isinstance(CORPORA[source], BuiltIn)):
         raise KLearnError(f"This corpus has one score a summary, so there is no criterion to choose.{hint}")
     held = source.metrics if choice.metrics and isinstance(source, Corpus) else []
@@ -113,7 +130,10 @@ def load_corpus(
     """
     choice = ScoreColumns(criterion, metrics, tie)
     name, topics = _open(source, columns, encoding, choice)
-    return source if isinstance(source, Corpus) else Corpus(name, list(topics), choice.offered)
+    if isinstance(source, Corpus):
+        return source
+    reader = CORPORA.get(source) if isinstance(source, str) else None
+    return Corpus(name, list(topics), choice.offered, reader.parts if isinstance(reader, BuiltIn) else ())
 
 
 def count(source: Source | Counts, units: Units | None = None) -> Counts:

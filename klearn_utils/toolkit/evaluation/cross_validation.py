@@ -1,10 +1,10 @@
 """Agreement with human scores, on held-out topics: the paper's Table 1."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from tqdm import tqdm
 from klearn_utils import __version__
 from klearn_utils._support.errors import KLearnError, require_at_least, some, warn
 from klearn_utils.core.baselines import length
+from klearn_utils.core.corpus import Corpus
 from klearn_utils.core.evaluation.agreement import topic_correlations, topic_taus
 from klearn_utils.core.evaluation.correlation import COEFFICIENTS, DECIMALS, kendall
 from klearn_utils.core.evaluation.held_out import fit_folds, held_out_scores
@@ -22,12 +23,18 @@ from klearn_utils.core.model.theta import oddities, rank_empty_last, warn_of_odd
 from klearn_utils.core.text.counts import Counts
 from klearn_utils.core.text.units import Units
 from klearn_utils.toolkit.corpora.catalog import Columns, Source, count, load_corpus
+from klearn_utils.toolkit.evaluation.given_priors import GivenPriors, named_priors, scores_under
 from klearn_utils.toolkit.evaluation.levels import LEVELS, require_systems
+from klearn_utils.toolkit.evaluation.pooling import apart, pool_evaluations
 from klearn_utils.toolkit.evaluation.results import Evaluation, compared
 from klearn_utils.toolkit.files.exchange import with_metrics
 from klearn_utils.toolkit.files.headers import comma_separated
-from klearn_utils.toolkit.methods.registry import METHODS, TABLE_1, Method, choose
+from klearn_utils.toolkit.files.score_columns import UnknownCriterionError
+from klearn_utils.toolkit.methods.registry import BASELINES, METHODS, TABLE_1, Method, added_methods, choose
+from klearn_utils.toolkit.plugins import loaded_plugins
 from klearn_utils.toolkit.scorers.term_values import score_texts
+
+ScoreMethod: TypeAlias = Callable[[Counts, Method, int, int, dict[str, Any]], tuple[np.ndarray, list[Prior]]]
 
 
 def prior_taus(counts: Counts, prior: Prior) -> pd.Series:
@@ -46,9 +53,10 @@ def equal_length_taus(counts: Counts, scores: np.ndarray, tolerance: float = 0.1
     return pd.Series(taus, counts.corpus.ids)
 
 
-def _held_out(
+def held_out_method(
     counts: Counts, method: Method, folds: int, seed: int, settings: dict[str, Any]
 ) -> tuple[np.ndarray, list[Prior]]:
+    """Every text's score under one method, and the prior of each fold if the method learns."""
     if not method.learns_from:
         scores = np.asarray(method.function(counts, **settings), dtype=float)
         if scores.shape != (len(counts.rows),):
@@ -60,7 +68,7 @@ def _held_out(
     splits = (
         [(everything, everything)] if method.sees_test_topics else topic_folds(counts.corpus, folds, seed)
     )
-    priors = fit_folds(counts, splits, partial(method.function, **settings))
+    priors = fit_folds(counts, splits, partial(method.learn, **settings))
     return held_out_scores(counts, [test for _, test in splits], priors, score_texts), priors
 
 
@@ -91,11 +99,21 @@ def _metric(counts: Counts, name: str) -> np.ndarray:
     )
 
 
-def _table_1(counts: Counts) -> list[str]:
-    able = [method for method in TABLE_1 if METHODS[method].has_data_in(counts.corpus)]
-    if lacking := [method for method in TABLE_1 if method not in able]:
-        warn(f"{counts.corpus.name} has no references, so these are left out: {some(lacking)}.")
-    return able
+def _default_methods(corpus: Corpus, has_metrics: bool) -> list[str]:
+    wanted = added_methods() if has_metrics else [*TABLE_1, *added_methods()]
+    if lacking := [name for name in wanted if not METHODS[name].has_data_in(corpus)]:
+        warn(f"{corpus.name} has no references, so these are left out: {some(lacking)}.")
+    return [name for name in wanted if name not in lacking]
+
+
+def _warn_of_unlike_baselines(counts: Counts, chosen: Mapping[str, Method]) -> None:
+    learners = [name for name, method in chosen.items() if method.learns_from and name not in BASELINES]
+    baselines = [name for name in chosen if name in BASELINES]
+    if counts.backgrounds.nnz and learners and baselines and "uniform" not in baselines:
+        warn(
+            f"The topics' backgrounds enter the score of {some(learners)}, so a gain may come from them and "
+            "not from learning. Add the method uniform, which uses them too."
+        )
 
 
 def _require_ranking(counts: Counts) -> None:
@@ -131,7 +149,34 @@ def _signature(counts: Counts, settings: dict[str, Any], priors: Mapping[str, li
         if "frequencies" in first.settings:  # what `auto` came to
             settings["frequencies"] = first.settings["frequencies"]
     recorded = (f"{name}:{value}" for name, value in settings.items())
-    return "|".join([f"klearn {__version__}", describe_units(counts.units.spec()), *recorded])
+    plugins = (f"plugin:{name}:{sha256}" for name, sha256 in loaded_plugins().items())
+    return "|".join([f"klearn {__version__}", describe_units(counts.units.spec()), *recorded, *plugins])
+
+
+def _evaluate_part(
+    counts: Counts,
+    *,
+    chosen: Mapping[str, Method],
+    given: pd.DataFrame,
+    metrics: Sequence[str],
+    folds: int,
+    seed: int,
+    coefficient: str,
+    settings: Mapping[str, Any],
+    score_method: ScoreMethod,
+) -> Evaluation:
+    """`given` has a column for each prior and metric that the user brought; `metrics` names the latter."""
+    held_out, priors = {}, {}
+    bar = partial(tqdm, desc=counts.corpus.name, unit=" methods", leave=False, delay=1, disable=None)
+    for name, method in bar(chosen.items()):
+        accepted = method.accepted({**settings, "seed": seed})
+        held_out[name], priors[name] = score_method(counts, method, folds, seed, accepted)
+    scores = pd.DataFrame(held_out, counts.rows.index).join(given)
+    # A user's numbers are taken as they are: a metric may well live below our rounding error.
+    shared = scores.round({name: DECIMALS for name in scores if name not in metrics})
+    shared.loc[~compared(counts, scores)] = np.nan
+    taus = {name: topic_correlations(counts, shared[name].to_numpy(), coefficient) for name in shared}
+    return Evaluation(counts, scores, pd.DataFrame(taus), "", seed, priors, coefficient=coefficient)
 
 
 def cross_validate(
@@ -148,50 +193,73 @@ def cross_validate(
     coefficient: str = "kendall",
     columns: Columns = None,
     encoding: str | None = None,
+    tie: Iterable[str] | str | None = None,
+    priors: GivenPriors = None,
+    score_method: ScoreMethod = held_out_method,  # the notebooks pass a cached one
     **settings: Any,
 ) -> Evaluation:
     """Score each topic with priors fitted on the other folds. Each setting goes to the methods that take it.
 
     `metrics` names columns of the corpus, or of `metrics_file`, that hold the user's own scores.
-    With neither these nor `methods`, the methods are those of Table 1.
+    `priors` adds shipped or saved priors as rows, each scored as it was saved.
+    By default the methods are any that were registered, and those of Table 1 unless there are metrics.
+    The parts of a corpus such as `tac_rebuilt` are cross-validated apart, and then pooled.
     """
     require_at_least("folds", folds, 2)
     require_at_least("seed", seed, 0)
     for name, value, choices in (("level", level, LEVELS), ("coefficient", coefficient, COEFFICIENTS)):
         if value not in choices:
             raise KLearnError(f"No {name} {value!r}. Choose from {', '.join(choices)}.")
-    reading = {"columns": columns, "encoding": encoding, "criterion": criterion}
+    reading = {"columns": columns, "encoding": encoding, "criterion": criterion, "tie": tie}
     counts, metrics = _counts_and_metrics(corpus, units, comma_separated(metrics), metrics_file, **reading)
     _require_ranking(counts)
-    name, summaries = counts.corpus.name, counts.summaries()
     if level == "system":
         require_systems(counts.corpus)
-    methods = methods if methods is None or isinstance(methods, str) else list(methods)
-    if methods or not metrics:
-        chosen = choose(_table_1(counts) if methods is None else methods, settings)
-        warn_of_oddities(summaries.topic_ids, summaries.rows["system"], oddities(summaries), name)
-    elif settings:
-        raise KLearnError(f"{some(settings)} does not apply to {some(metrics)}.")
-    else:
-        chosen = {}
-
-    held_out, priors = {}, {}
-    for key, method in tqdm(chosen.items(), desc=name, unit=" methods", leave=False, delay=1, disable=None):
-        accepted = method.accepted({**settings, "seed": seed})
-        held_out[key], priors[key] = _held_out(counts, method, folds, seed, accepted)
+    if methods is None:
+        methods = _default_methods(counts.corpus, has_metrics=bool(metrics))
+    methods = methods if isinstance(methods, str) else list(methods)
+    saved = named_priors(priors)
+    chosen = choose(methods, settings) if methods or not (metrics or saved) else {}
     own = {f"{key} (yours)" if key in chosen else key: _metric(counts, key) for key in metrics}
-    scores = pd.DataFrame(held_out | own, counts.rows.index)
-    _account_for_gaps(counts, scores)
-    # A user's numbers are taken as they are: a metric may well live below our rounding error.
-    shared = scores.round(dict.fromkeys(chosen, DECIMALS)).mul(
-        np.where(compared(counts, scores), 1, np.nan), axis=0
-    )
-    taus = pd.DataFrame(
-        {key: topic_correlations(counts, shared[key].to_numpy(), coefficient) for key in shared}
-    )
+    saved = {f"{key} (prior)" if key in chosen or key in own else key: each for key, each in saved.items()}
+    if settings and not chosen:
+        raise KLearnError(f"{some(settings)} does not apply to {some([*saved, *metrics])}.")
+    if chosen or saved:
+        summaries = counts.summaries()
+        warn_of_oddities(
+            summaries.topic_ids, summaries.rows["system"], oddities(summaries), counts.corpus.name
+        )
+    _warn_of_unlike_baselines(counts, chosen)
+
+    units_are_fixed = units is not None or isinstance(corpus, Counts)
+    given = pd.DataFrame(scores_under(saved, counts, units_are_fixed) | own, counts.rows.index)
+    options: dict[str, Any] = {"folds": folds, "seed": seed, "coefficient": coefficient, "settings": settings}
+    parts = [
+        _evaluate_part(
+            part, chosen=chosen, given=given, metrics=list(own), score_method=score_method, **options
+        )
+        for part in apart(counts)
+    ]
+    result = pool_evaluations(counts, parts)
+    _account_for_gaps(counts, result.scores)
     recorded = {"folds": folds, "seed": seed, **settings} | ({"criterion": criterion} if criterion else {})
-    signature = _signature(counts, recorded, priors)
-    return Evaluation(counts, scores, taus, signature, seed, priors, 1, level, coefficient, tuple(own))
+    signature = _signature(counts, recorded, result.priors)
+    return replace(result, signature=signature, level=level, metrics=tuple(own), given_priors=tuple(saved))
+
+
+def for_each_criterion(
+    criteria: Iterable[str] | str | None, under: Callable[[str | None], Evaluation]
+) -> dict[str, Evaluation]:
+    """An evaluation for each of `"a,b"` or `["a", "b"]`. A name with a comma is whole if the corpus has it."""
+    results = {}
+    for given in dict.fromkeys([criteria] if isinstance(criteria, str) else criteria or ()):
+        try:
+            results[given] = under(given)
+        except UnknownCriterionError:
+            if (names := comma_separated(given)) in ([], [given]):
+                raise
+            results |= {name: under(name) for name in names}
+    return results or {"": under(None)}
 
 
 def evaluate(

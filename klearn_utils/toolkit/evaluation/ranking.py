@@ -23,6 +23,7 @@ def rank_systems(
     columns: Columns = None,
     encoding: str | None = None,
     criterion: str | None = None,
+    tie: list[str] | str | None = None,
     **options: Any,
 ) -> pd.DataFrame:
     """A row a system, best first: its mean score, and how far it is behind the first on the topics of both.
@@ -32,7 +33,7 @@ def rank_systems(
     """
     require_at_least("seed", seed, 0)
     loaded = load_corpus(
-        corpus.corpus if isinstance(corpus, Counts) else corpus, columns, encoding, criterion
+        corpus.corpus if isinstance(corpus, Counts) else corpus, columns, encoding, criterion, tie=tie
     )
     if not all(summary.system for topic in loaded for summary in topic.summaries):
         raise KLearnError(f"Ranking needs each summary's `system`, and {loaded.name} lacks some.")

@@ -17,7 +17,7 @@ from klearn_utils.core.model.prior import Prior
 from klearn_utils.core.text.counts import Counts
 from klearn_utils.toolkit.evaluation.levels import LEVELS, SystemLevel, TopicLevel
 from klearn_utils.toolkit.evaluation.presentation import as_latex, as_text
-from klearn_utils.toolkit.methods.registry import METRIC, kind
+from klearn_utils.toolkit.methods.registry import GIVEN_PRIOR, METRIC, kind
 
 
 def compared(counts: Counts, scores: pd.DataFrame) -> np.ndarray:
@@ -39,6 +39,7 @@ class Evaluation:
     level: str = "topic"
     coefficient: str = "kendall"
     metrics: Sequence[str] = ()  # the columns that the user brought
+    given_priors: Sequence[str] = ()  # the columns of shipped or saved priors
 
     @cached_property
     def _level(self) -> TopicLevel | SystemLevel:
@@ -55,6 +56,8 @@ class Evaluation:
         return SystemLevel(self.scores[kept], counts.human[kept], systems, group, self.coefficient, self.seed)
 
     def _kind(self, method: str) -> str:
+        if method in self.given_priors:
+            return GIVEN_PRIOR
         return METRIC if method in self.metrics else kind(method)
 
     def estimate(self, method: str) -> Estimate:
@@ -88,7 +91,10 @@ class Evaluation:
         negative = best is not None and round(level.value(best), DECIMALS) < 0
         table = table.assign(
             p_holm=holm(table["p"]),
-            fit=[{"training fit": each, METRIC: "given"}.get(each, "held out") for each in kinds],
+            fit=[
+                {"training fit": each, METRIC: "given", GIVEN_PRIOR: "given"}.get(each, "held out")
+                for each in kinds
+            ],
             statistic=f"{LEVELS[self.level]} {COEFFICIENTS[self.coefficient]}",
             corpus=counts.corpus.name,
             signature=self.signature,

@@ -13,6 +13,7 @@ import numpy as np
 
 from klearn_utils._support.errors import KLearnError, some
 from klearn_utils.core.corpus import Corpus
+from klearn_utils.core.model.prior import Prior
 from klearn_utils.core.model.theta import Scoring, require_in_range
 
 _PLAIN_TYPES: dict[Any, Any] = {
@@ -80,6 +81,14 @@ class Method:
         require_in_range(**{name: value for name, value in own.items() if name in Scoring.__annotations__})
         return own
 
+    def learn(self, training: Any, **settings: Any) -> Prior:
+        prior = self.function(training, **settings)
+        if not isinstance(prior, Prior):
+            raise KLearnError(
+                f"{self.label} learns, so it must return a Prior, not a {type(prior).__name__}."
+            )
+        return prior
+
     def has_data_in(self, corpus: Corpus) -> bool:
         if self.uses_references or self.learns_from == "references":
             return corpus.has_references
@@ -92,16 +101,14 @@ METHODS = {
     "icsi": Method("ICSI", "core.baselines.icsi"),
     "kl": Method("KL", "core.baselines.kl"),
     "js": Method("JS", "core.baselines.js"),
-    "uniform": Method("Uniform", "core.baselines.uniform"),
+    "uniform": Method("Uniform", "core.baselines.uniform_prior"),
     "idf": Method("IDF", "toolkit.scorers.frequencies.idf", "sources"),
     "ms_u": Method("MS|U", "core.learners.closed_form.ms_u", "references"),
     "ms_d": Method("MS|D", "core.learners.closed_form.ms_d", "references"),
     "pm": Method("PM", "core.learners.gradient.pm", "references"),
     "hreg": Method("HREG", "core.learners.gradient.hreg", "scores"),
     "hpl": Method("HPL", "core.learners.gradient.hpl", "scores"),
-    "optimal": Method(
-        "Optimal (training fit)", "core.learners.gradient.optimal", "scores", sees_test_topics=True
-    ),
+    "optimal": Method("HPL, training fit", "core.learners.gradient.optimal", "scores", sees_test_topics=True),
     "edmundson": Method("Edmundson", "core.baselines.edmundson"),
     "kl_back": Method("KL to background", "core.baselines.kl_back"),
     "js_back": Method("JS to background", "core.baselines.js_back"),
@@ -121,12 +128,13 @@ BASELINES = ("length", "lexrank", "icsi", "kl", "js", "uniform", "idf")
 LEARNERS = ("ms_u", "ms_d", "pm", "hreg", "hpl")
 TABLE_1 = (*BASELINES, *LEARNERS, "optimal")
 METRIC = "your metric"
-_BUILT_IN = frozenset(METHODS)
+GIVEN_PRIOR = "given prior"
+_BUILT_IN = dict(METHODS)
 
 
 def added_methods() -> list[str]:
-    """The names that a plugin or a notebook has registered, in the order in which it did."""
-    return [name for name in METHODS if name not in _BUILT_IN]
+    """The names that a plugin or a notebook has registered, or given to another method."""
+    return [name for name, method in METHODS.items() if method is not _BUILT_IN.get(name)]
 
 
 def label(name: str) -> str:
@@ -138,17 +146,30 @@ def kind(name: str) -> str:
     return "baseline" if name in BASELINES else METHODS[name].kind if name in METHODS else METRIC
 
 
+def registered_name(name: str) -> str:
+    """The name in `METHODS` that this one stands for, in whatever case either was typed."""
+    if name in METHODS:
+        return name
+    return next((known for known in METHODS if known.casefold() == name.casefold()), name)
+
+
+def method_names(names: Iterable[str] | str) -> list[str]:
+    """The methods that `"a,b"` or `["a", "b"]` stands for; `table1` is all those of Table 1."""
+    typed = names.replace(",", " ").split() if isinstance(names, str) else names
+    expanded = (TABLE_1 if name.casefold() == "table1" else [registered_name(name)] for name in typed)
+    return [name for several in expanded for name in several]
+
+
 def choose(names: Iterable[str] | str, settings: Mapping[str, Any]) -> dict[str, Method]:
     """The named methods, once it is clear that each setting would change at least one of them."""
-    listed = names.lower().replace(",", " ").split() if isinstance(names, str) else list(names)
-    listed = [each for name in listed for each in (TABLE_1 if name == "table1" else [name])]
-    if not listed or not set(listed) <= set(METHODS):
-        unknown = some(name for name in listed if name not in METHODS) or "was named"
+    wanted = method_names(names)
+    if not wanted or not set(wanted) <= set(METHODS):
+        unknown = some(name for name in wanted if name not in METHODS) or "was named"
         raise KLearnError(
-            f"No method {unknown}. Choose from {', '.join(METHODS)}. "
-            "To evaluate other scores, such as those of `klearn score`, use --metrics or --metrics-file."
+            f"No method {unknown}. Choose from {', '.join(METHODS)}. For a prior, use --priors; for a method "
+            "of your own, --plugin; for other scores, --metrics or --metrics-file."
         )
-    chosen = {name: METHODS[name] for name in listed}
+    chosen = {name: METHODS[name] for name in wanted}
     used = {name for method in chosen.values() if settings for name in method.accepted(settings)}
     if unused := [name for name in settings if name not in used]:
         raise KLearnError(f"{some(unused)} does not apply to {some(chosen)}.")
