@@ -66,7 +66,8 @@ def test_a_metrics_file_as_a_spreadsheet_saves_it(tmp_path):
     content = (
         "Scores\n\nTopic;System;BLEU;note;m\n007;lead;0,5;good;1\n;;;;\n007;2;NA;;2\n007;x;-inf;poor;3\n"
     )
-    assert joined(tmp_path, content) == [{"BLEU": 0.5, "m": 1}, {"m": 2}, {"m": 3}]
+    with pytest.warns(UserWarning, match=r"left out: `note` \(such as 'good'\)"):
+        assert joined(tmp_path, content) == [{"BLEU": 0.5, "m": 1}, {"m": 2}, {"m": 3}]
     assert joined(tmp_path, content, ["bleu"]) == [{"bleu": 0.5}, {}, {}]
 
 
@@ -104,3 +105,56 @@ def test_the_examples_agree(town):
     assert {summary.text: summary.score for topic in rated for summary in topic.summaries} == human
     pairs = [topic.summaries for topic in load_corpus(EXAMPLES / "town_preferences.csv")]
     assert all(human[chosen.text] > human[rejected.text] for chosen, rejected in pairs)
+
+
+NAMES = pd.DataFrame({"topic": "007", "system": ["lead", "2", "x"], "m": [0.5, 0.25, 1]})
+
+
+def test_a_metric_may_be_called_an_index():
+    assert (
+        metrics(with_metrics(PLAIN, NAMES.assign(coleman_liau_index=[7, 8.5, 9])))[0]["coleman_liau_index"]
+        == 7
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("f1", "[0.9]"),
+        ("f1", "tensor(0.43)"),
+        ("entailed", True),
+        ("bleu", None),
+        ("doc_id", 7),
+        ("X", [1, 2, 3]),
+    ],
+)
+def test_a_column_that_is_left_out_is_named(tmp_path, name, value):
+    with pytest.warns(UserWarning, match=f"left out: `{name}`"):
+        assert joined(tmp_path, NAMES.assign(**{name: value}).to_csv())[0] == {"m": 0.5}
+
+
+def test_saved_row_numbers_are_no_metric(tmp_path):
+    NAMES.iloc[[2, 0, 1]].to_parquet(tmp_path / "m.parquet")
+    assert with_metrics(PLAIN, tmp_path / "m.parquet").metrics == ["m"]
+    for name in ("", "Unnamed: 0", "Unnamed: 0.1", "index", "level_0", "__index_level_0__", "...1"):
+        assert joined(tmp_path, NAMES.to_csv(index_label=name))[0] == {"m": 0.5}
+
+
+def test_metrics_within_an_object_are_used():
+    nested = NAMES.assign(rouge=[{"f": 0.5}] * 3)
+    assert metrics(with_metrics(PLAIN, nested))[0] == {"m": 0.5, "rouge.f": 0.5}
+
+
+@pytest.mark.parametrize("named", [{"topic": list("ttuu")}, {"system": list("xyxy")}, {}])
+def test_an_export_is_not_joined_to_other_texts_in_its_places(tmp_path, named):
+    rows = pd.DataFrame({"document": list("ddee"), "summary": ["A, b.", "c", "f", "g"], **named})
+    export(rows, tmp_path / "e.csv")
+    table = pd.read_csv(tmp_path / "e.csv").assign(m=[1, 2, 3, 4]).replace("A, b.", "a , b .")
+    assert metrics(with_metrics(rows, table)) == [{"m": value} for value in (1, 2, 3, 4)]
+    with pytest.raises(KLearnError, match=r"texts differ.*export it again"):
+        with_metrics(rows[::-1], table)
+
+
+def test_a_changed_text_under_its_systems_name_is_pointed_out():
+    with pytest.warns(UserWarning, match=r"texts differ.*1 \(as topic/system, 007/x\)"):
+        assert metrics(with_metrics(PLAIN, NAMES.assign(summary=["a", "b", "new"])))[2] == {"m": 1}

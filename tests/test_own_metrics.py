@@ -31,6 +31,9 @@ from klearn_utils.toolkit.evaluation.extract_metrics import mover_score
 from klearn_utils.toolkit.methods.registry import METHODS, Method
 
 
+FEW_SYSTEMS = pytest.mark.filterwarnings("ignore:.* has only [34] systems")
+
+
 def frame(**metrics):
     """Six topics of three summaries, which people rate 1, 2 and 3, and the longer the worse."""
     rows = pd.DataFrame(
@@ -54,6 +57,7 @@ def test_metrics_are_rows_beside_any_methods():
     assert taus(count(frame()), metrics_file=rows[["topic", "system", "good"]][::-1]) == {"good": 1}
 
 
+@pytest.mark.filterwarnings("ignore:6 of 18 rated summaries lack a score from rouge1")
 def test_neither_a_metric_nor_rouge_is_a_baseline_whatever_its_name():
     rows = frame(js=[1, 2, 3], length=[1, 2, 3]).assign(reference="rain")
     table = evaluate(rows, "length,rouge1", metrics="js,length")
@@ -64,6 +68,7 @@ def test_neither_a_metric_nor_rouge_is_a_baseline_whatever_its_name():
 
 
 @pytest.mark.parametrize("level", ["topic", "system"])
+@FEW_SYSTEMS
 def test_a_gain_over_a_negative_baseline_says_so_in_every_format(town, level):
     def formats(result):
         return to_csv(result.table()), repr(result), result.latex().replace("\n", " ")
@@ -96,6 +101,7 @@ def test_a_gap_leaves_out_that_summary_alone_for_every_method():
 
 
 @pytest.mark.parametrize("level", ["topic", "system"])
+@FEW_SYSTEMS
 def test_a_constant_metric_gets_zero_and_a_warning(level):
     with pytest.warns(KLearnWarning, match="same score.*flat"):
         assert taus(frame(flat=[0.1]), metrics="flat", level=level, coefficient="pearson") == {"flat": 0}
@@ -133,6 +139,7 @@ def test_the_interval_plot_clips_no_long_name(corpora):
 
 
 @pytest.mark.parametrize("n", ["rouge1", "rouge2"])
+@pytest.mark.filterwarnings("ignore:Each of 3 summaries in x has almost nothing")
 def test_rouge_is_rouge_scores_recall_and_never_against_itself(town, n):
     references = [
         "The dying skies didn't clear; café news, 1,200 ties.",
@@ -177,6 +184,7 @@ def test_preferences_get_pairwise_accuracy_with_a_tie_as_half(town):
     assert "accuracy" not in evaluate(town, "length")
 
 
+@FEW_SYSTEMS
 def test_the_parts_of_a_pooled_corpus_do_not_share_their_systems():
     rows = frame(m=[1, 2, 3])
     years = [

@@ -3,14 +3,16 @@ import gzip
 import io
 import json
 import math
+import re
 import warnings
+import zipfile
 
 import openpyxl
 import pandas as pd
+import pyarrow.parquet
 import pytest
 
-from klearn_utils import Corpus, KLearnError, Summary, Topic, count, load_corpus, score
-from klearn_utils.core.folds import fold_groups
+from klearn_utils import Corpus, KLearnError, Summary, Topic, count, load_corpus, score, with_metrics
 from klearn_utils.toolkit.files import formats as files
 
 HEADER = ["topic", "document", "summary", "system", "score", "reference"]
@@ -50,6 +52,7 @@ SAVED = {
     "gaps.csv": table([HEADER, [], ROWS[0], [""] * 6, *ROWS[1:], []]),
     "title.csv": table([["Ratings, May"], [], HEADER, *ROWS]),
     "extra.csv": table([["", *HEADER, "note", ""], *(["1", *row, "x", ""] for row in ROWS)]),
+    "notes.csv": table([[*HEADER, ""], *([*row, "check this"] for row in ROWS)]),
     "joined.csv": table([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
     "packed.csv.gz": gzip.compress(table().encode()),
     "from_r.csv": table([HEADER, *([cell or "NA" for cell in row] for row in ROWS)]),
@@ -76,6 +79,7 @@ SAVED = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:.*windows.csv is not Unicode")
 @pytest.mark.parametrize("name", SAVED)
 def test_a_file_as_people_save_it_reads_as_the_clean_one(tmp_path, name):
     assert load(tmp_path, name, SAVED[name]).topics == CLEAN
@@ -92,7 +96,8 @@ def test_frames_parquet_and_xlsx(tmp_path):
 
 def test_russian_from_windows(tmp_path):
     text = "Река затопила старый мост ночью"
-    assert load(tmp_path, "c.csv", f"document\n{text}".encode("cp1251")).topics[0].documents == (text,)
+    with pytest.warns(UserWarning, match="read as Windows-1251"):
+        assert load(tmp_path, "c.csv", f"document\n{text}".encode("cp1251")).topics[0].documents == (text,)
 
 
 @pytest.mark.parametrize("text", ["La città è più bella", "Il est allé à l'école"])
@@ -149,7 +154,8 @@ def test_copies_of_a_text_that_differ_in_spacing_or_accents_are_one_text(tmp_pat
 
 
 def test_scores_come_in_the_order_of_the_rows(tmp_path):
-    assert list(score(load(tmp_path, "c.csv", table()))["system"]) == ["NA", "lead", "b"]
+    (tmp_path / "c.csv").write_text(table(), "utf-8")
+    assert list(score(tmp_path / "c.csv")["system"]) == ["NA", "lead", "b"]
 
 
 def test_a_saved_corpus_loads_again(town, tmp_path):
@@ -164,6 +170,8 @@ BAD = [
     ("c.csv", START + "t,d,s,1e999,\n", "row 2: .* not a number"),
     ("c.csv", START + "t,d,s,1,a\nt,d, with a comma,s,1,a\n", "row 3: more cells"),
     ("c.csv", START + 't,d,s,1,\nt,"never closed,s,1,\nt,d,s,1,\n', "row 3: .*quote"),
+    ("c.csv", "document,summary,\nd, with a comma,s,\n", "row 2: more cells than the header's 2"),
+    ("c.tsv", 'document\tsummary\n"two\nlines"\ts\nd\t"cut short\n', "row 3: .*starts with a quote"),
     ("c.csv", START + "t,d,s,1,\n,,s,2,\n", "row 3: `topic` is blank"),
     ("c.csv", START + "t,d,s,1,\nu,,s,2,\n", "row 3: Topic 'u' has a missing or empty document"),
     ("c.csv", START + "t,d,s,1,a\nt,d,s,2,a\n", "row 3: 'a' has already given"),
@@ -416,22 +424,6 @@ def test_metrics_are_saved_only_where_there_are_some(tmp_path):
     assert list(corpus.topics[0].record()["summaries"][1]) == ["text", "system", "score", "ratings"]
 
 
-def test_preferences_compare_only_what_was_compared(tmp_path):
-    content = "prompt,chosen,loser,annotator\nd,a,b,p\ne,a,b,p\nd,c,a,q\nd,a, a,p\nf,a,,p\n"
-    with pytest.warns(UserWarning, match=r"left out.*: 2 in .*\(row 5, row 6\)"):
-        corpus = load(tmp_path, "c.csv", content, columns="document=prompt,rejected=loser")
-    assert texts(corpus) == [["a", "b"], ["c", "a"], ["a", "b"]]
-    assert [each.ratings for each in corpus.topics[1].summaries] == [{"q": 1}, {"q": 0}]
-    assert corpus.is_preferences
-    assert list(fold_groups(corpus)) == [0, 0, 1]
-
-
-def test_the_preferences_of_a_topic_share_a_fold(tmp_path):
-    corpus = load(tmp_path, "c.csv", "topic,document,chosen,rejected\nt,d,a,b\nt,e,a,b\nu,f,a,b\nu,,b,c\n")
-    assert [topic.documents for topic in corpus] == [("d",), ("e",), ("f",), ("f",)]
-    assert list(fold_groups(corpus)) == [0, 0, 1, 1]
-
-
 @pytest.mark.parametrize("place", range(3))
 @pytest.mark.parametrize("gap", [{}, {"system": "mute", "score": 1}])
 def test_a_json_row_without_the_key_summary_is_an_empty_summary(tmp_path, place, gap):
@@ -439,3 +431,125 @@ def test_a_json_row_without_the_key_summary_is_an_empty_summary(tmp_path, place,
     rows.insert(place, {"document": "Roads shut.", **gap})
     corpus = load(tmp_path, "rows.jsonl", "\n".join(map(json.dumps, rows)))
     assert [each.text for topic in corpus for each in topic.summaries] == [r.get("summary", "") for r in rows]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ['"sank" is all it says', "plain"],
+        ['"We sank," he said, "fast"', 'a 5" nail'],
+        ['"Opened here', 'and closed here"'],
+        ['"Never closed', '"Whole"'],
+    ],
+)
+@pytest.mark.parametrize("name", ["c.tsv", "c.txt.gz"])
+def test_a_tsv_may_or_may_not_quote_its_cells(tmp_path, cells, name):
+    rows = [["document", "summary", "score"], *(["d", cell, "1"] for cell in cells)]
+    for content in ("\n".join(map("\t".join, rows)), table(rows, delimiter="\t")):
+        saved = ("Title\n" + content).encode("utf-16")
+        assert texts(load(tmp_path, name, gzip.compress(saved) if ".gz" in name else saved)) == [cells]
+
+
+def test_a_tsv_of_one_column(tmp_path):
+    for cell, text in (('"sank", it says', '"sank", it says'), ('"two\nlines"', "two\nlines")):
+        assert load(tmp_path, "c.tsv", f"document\n{cell}\n").topics[0].documents == (text,)
+
+
+def test_utf8_that_is_ascii_for_as_far_as_it_is_examined(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "DETECTION_BYTES", 100)
+    assert load(tmp_path, "c.csv", "document\n" + "rain\n" * 50 + "café").topics[1].documents == ("café",)
+
+
+def test_a_cell_does_not_decide_the_encoding(tmp_path):
+    text = "<meta charset=windows-1251> café"
+    assert load(tmp_path, "c.csv", f"document\n{text}").topics[0].documents == (text,)
+
+
+@pytest.mark.parametrize("error", ["#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#DIV/0!"])
+def test_an_excel_error_is_a_gap(tmp_path, error):
+    rows = [["document", "reference", "summary", "score", "m"], ["d", error, "#winning!", error, error]]
+    (tmp_path / "c.csv").write_text(table(rows))
+    for path in (tmp_path / "c.csv", workbook(tmp_path / "c.xlsx", rows)):
+        assert load_corpus(path, metrics="m").topics == (Topic("1", ["d"], summaries=["#winning!"]),)
+
+
+def test_notes_beside_a_sheets_table_are_not_read(tmp_path):
+    path = workbook(tmp_path / "c.xlsx", [["document", "summary"], ["d", "s", None, "check this"]])
+    assert texts(load_corpus(path)) == [["s"]]
+
+
+def edit_xml(path, old, new):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name).decode() for name in archive.namelist()}
+    assert any(re.search(old, xml) for xml in members.values())
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, xml in members.items():
+            archive.writestr(name, re.sub(old, new, xml))
+
+
+def test_a_formula_holds_zero_only_if_it_was_computed(tmp_path):
+    rows = [
+        ["topic", "system", "document", "summary", "score", "known"],
+        ["t", "x", "d", "a", "=1-1", "=2-2"],
+        ["t", "y", "d", "b", "=3-3", "=2+2"],
+    ]
+    path = workbook(tmp_path / "c.xlsx", rows)
+    edit_xml(path, r"<v\s*/>|<v></v>", "<v>0</v>")  # as XlsxWriter does
+    with pytest.raises(KLearnError, match="cell E2 is a formula with no stored value"):
+        load_corpus(path)
+    with pytest.raises(KLearnError, match="cell F2 is a formula with no stored value"):
+        with_metrics(Corpus("c", [Topic("t", ["d"], summaries=[Summary("a", "x")])]), path)
+    edit_xml(path, r"2\+2</f><v>0", "2+2</f><v>4")
+    assert [each.score for each in load_corpus(path, criterion="known").topics[0].summaries] == [0, 4]
+    edit_xml(path, 'fullCalcOnLoad="1"', "")  # as Excel saves it
+    assert [each.score for each in load_corpus(path).topics[0].summaries] == [0, 0]
+
+
+def test_whatever_a_formats_library_raises_is_one_message(tmp_path):
+    book = workbook(tmp_path / "c.xlsx", [["document"], ["d"]])
+    edit_xml(book, r"<fill>.*?</fill>", "<fill/>")
+    far_future = pyarrow.array([2**40], pyarrow.timestamp("s"))
+    pyarrow.parquet.write_table(pyarrow.table({"document": ["d"], "on": far_future}), tmp_path / "c.parquet")
+    for path in (book, tmp_path / "c.parquet"):
+        with pytest.raises(KLearnError, match=r"^Cannot read .* as (an Excel workbook|Parquet): .*Save it"):
+            load_corpus(path)
+
+
+@pytest.mark.parametrize("topics", [[0, 1, 2], [30, 20, 10], [0, 1, 5]])
+def test_a_parquet_index_names_the_topics(tmp_path, topics):
+    pd.DataFrame({"topic": topics, "document": list("def")}).set_index("topic").to_parquet(
+        tmp_path / "c.parquet"
+    )
+    assert load_corpus(tmp_path / "c.parquet").ids == list(map(str, topics))
+
+
+def test_a_doubled_parquet_column_is_refused(tmp_path):
+    pyarrow.parquet.write_table(pyarrow.table([["d"], ["e"]], ["document"] * 2), tmp_path / "c.parquet")
+    with pytest.raises(KLearnError, match="More than one column is `document`"):
+        load_corpus(tmp_path / "c.parquet")
+
+
+@pytest.mark.parametrize("cell", ["['Ferry sank.', 'Divers came.']", '["It\'s late."]', "['a'\n 'b']", "[]"])
+@pytest.mark.parametrize("column", ["summary", "References"])
+def test_a_list_saved_as_text_is_pointed_out(tmp_path, cell, column):
+    with pytest.warns(UserWarning, match=f"looks like a list.*`{column}`"):
+        load(tmp_path, "c.csv", table([["document", column], ["[AP] Rain fell. [Ends]", cell]]))
+
+
+@pytest.mark.parametrize("more", [{"system": "x"}, {"score": 3}, {"topic": "t", "system": "x", "score": 3}])
+@pytest.mark.parametrize("source", [{"document": "d"}, {"documents": ["d", "e"]}])
+def test_the_sentences_of_one_summary_are_joined(tmp_path, more, source):
+    record = {**source, "summary": ["Ferry sank.", "Divers came."], **more}
+    assert texts(load(tmp_path, "c.jsonl", json.dumps(record))) == [["Ferry sank. Divers came."]]
+
+
+def test_a_list_of_summaries_that_may_be_sentences_is_pointed_out(tmp_path):
+    record = {"document": "d", "summary": ["a", "b"]}
+    for more in ({}, {"system": "x", "labels": [0, 1]}):
+        with pytest.warns(UserWarning, match="`summary` is a list, each item read as a summary"):
+            assert texts(load(tmp_path, "c.jsonl", json.dumps(record | more))) == [["a", "b"]]
+    for plain in (
+        record | {"system": "x", "scores": [1, 2]},
+        {"document": "d", "summaries": ["a", "b"], "system": "x"},
+    ):
+        assert texts(load(tmp_path, "c.jsonl", json.dumps(plain))) == [["a", "b"]]

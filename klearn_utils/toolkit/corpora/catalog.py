@@ -79,7 +79,7 @@ def _open(
     source: Source, columns: Columns, encoding: str | None, choice: ScoreColumns
 ) -> tuple[str, Iterator[Topic]]:
     if isinstance(source, pd.DataFrame):
-        return "dataframe", read_topics(source, columns, choice=choice)
+        return "dataframe", read_topics(source, columns, scores=choice)
     if not isinstance(source, Corpus) and not (isinstance(source, str) and source in CORPORA):
         path = Path(source).expanduser()
         if not path.is_file():

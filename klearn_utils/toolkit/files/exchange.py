@@ -1,9 +1,11 @@
 """A corpus's texts out to a metric of the user's own, and its scores back in."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +17,10 @@ from klearn_utils._support.tables import to_csv
 from klearn_utils.core.corpus import Corpus, Summary, Topic
 from klearn_utils.toolkit.corpora.catalog import Source, load_corpus
 from klearn_utils.toolkit.files.headers import TEXTS, Headers, header_key
+from klearn_utils.toolkit.files.nested import cells_of, dotted
 from klearn_utils.toolkit.files.numbered_records import NumberedRecords
-from klearn_utils.toolkit.files.score_columns import ScoreColumns, could_hold_scores
-from klearn_utils.toolkit.files.values import as_cell, as_text, identity, is_number, is_unscored
+from klearn_utils.toolkit.files.score_columns import ScoreColumns, could_be_a_score, is_row_numbers
+from klearn_utils.toolkit.files.values import as_cell, as_text, identity, is_number, is_unscored, joined
 
 Key = tuple[str, ...]
 
@@ -67,9 +70,9 @@ def with_metrics(
 ) -> Corpus:
     """The corpus with metrics from a table of `topic`, `system` and a column each: `names`, or all of numbers."""
     corpus = load_corpus(corpus)
-    choice = ScoreColumns(metrics=names or ())
+    scores = ScoreColumns(metrics=names or ())
     source = table if isinstance(table, pd.DataFrame) else Path(table).expanduser()
-    file = NumberedRecords(source, Headers(None, choice.wanted, required="topic"), encoding)
+    file = NumberedRecords(source, Headers(None, scores.wanted, required="topic"), encoding)
     written = Counter(_key(topic.id, system) for topic in corpus for system, _ in _named(topic))
 
     def key_of(topic: str, system: str, text: str) -> Key:
@@ -77,28 +80,31 @@ def with_metrics(
         return _key(topic, system, text) if written[_key(topic, system)] > 1 else _key(topic, system)
 
     values: dict[Key, dict[str, float]] = {}
+    texts: dict[Key, str] = {}
     repeated = []
-    for number, name, metrics in _metric_rows(file, choice):
-        key = key_of(*name)
+    for number, (topic_id, system, text), metrics in _metric_rows(file, scores):
+        key = key_of(topic_id, system, text)
         if key in values:
             repeated.append(key)
+        texts[key] = text
         known = values.setdefault(key, {})
         clash = [metric for metric, value in metrics.items() if known.setdefault(metric, value) != value]
         if clash and key[:2] in written:
-            advice = "; tell that system's summaries apart in a `summary` column" * (len(key) > 2)
-            raise file.located(
-                KLearnError(f"{name[0]}/{name[1]} already has another {clash[0]!r}{advice}"), number
-            )
+            problem = f"{topic_id}/{system} already has another {clash[0]!r}"
+            if written[key[:2]] > 1:
+                problem += "; tell that system's summaries apart in a `summary` column"
+            raise file.located(KLearnError(problem), number)
 
-    keys = [[key_of(topic.id, system, each.text) for system, each in _named(topic)] for topic in corpus]
-    _account_for(file.name, corpus.name, [key for own in keys for key in own], values, repeated)
+    keyed = [
+        [(key_of(topic.id, system, each.text), each) for system, each in _named(topic)] for topic in corpus
+    ]
+    summaries = list(chain.from_iterable(keyed))
+    _compare_texts(file.name, corpus.name, summaries, texts)
+    _account_for(file.name, corpus.name, [key for key, _ in summaries], values, repeated)
     topics = []
-    for topic, own in zip(corpus, keys, strict=True):
-        summaries = [
-            replace(summary, metrics={**summary.metrics, **values.get(key, {})})
-            for summary, key in zip(topic.summaries, own, strict=True)
-        ]
-        topics.append(replace(topic, summaries=summaries))
+    for topic, own in zip(corpus, keyed, strict=True):
+        scored = [replace(each, metrics={**each.metrics, **values.get(key, {})}) for key, each in own]
+        topics.append(replace(topic, summaries=scored))
     return replace(corpus, topics=topics)
 
 
@@ -108,42 +114,83 @@ def _key(*parts: str) -> Key:
 
 
 def _metric_rows(
-    file: NumberedRecords, choice: ScoreColumns
+    file: NumberedRecords, scores: ScoreColumns
 ) -> Iterator[tuple[int, tuple[str, str, str], dict[str, float]]]:
     first, stream = file.start()
     if "system" not in file.headers.rename(first):
         raise KLearnError(f"{file.name} has no column 'system'; the headers are {some(first, 40)}.")
     records = list(stream)
-    if not choice.metrics:
-        choice.metrics = _metric_columns(file, [record for _, record in records if isinstance(record, dict)])
-        file.headers.wanted.update(map(header_key, choice.metrics))
+    if not scores.metrics:
+        scores.metrics = _metric_columns(file, [record for _, record in records if isinstance(record, dict)])
+        file.headers.wanted.update(map(header_key, scores.metrics))
         file.start()  # refuses a metric that heads two columns
     for number, record in records:
         try:
-            row = choice.fields(record, file.headers)
+            row = scores.fields(record, file.headers)
             topic, system = (as_text(row.get(name), name) for name in ("topic", "system"))
-            text = as_cell(row.get("summary"), "summary")
+            text = as_cell(joined(row.get("summary")), "summary")
         except KLearnError as error:
             raise file.located(error, number) from None
         metrics = {name: value for name, value in row["metrics"].items() if value is not None}
         if system or metrics:
             yield number, (topic, system, text), metrics
-    choice.check(file.name)
+    scores.check(file.name, file.headers)
 
 
 def _metric_columns(file: NumberedRecords, records: list[dict[Any, Any]]) -> list[str]:
     """The columns that hold mostly numbers. `score` is the human one, unless it is all that there is."""
-    lead: Counter[Any] = Counter()
+    columns: dict[str, list[Any]] = {}
     for record in records:
-        lead.update(
-            {key: 1 if is_number(cell) else -1 for key, cell in record.items() if not is_unscored(cell)}
-        )
-    names = [str(key) for key, margin in lead.items() if margin >= 0 and could_hold_scores(key, file.headers)]
+        for place, cell in cells_of(record, file.headers):
+            if not file.headers.field_of(name := dotted(place)) and not is_row_numbers(name):
+                filled = columns.setdefault(name, [])
+                if not is_unscored(cell):
+                    filled.append(cell)
+    names = [name for name, cells in columns.items() if _is_a_metric(name, cells)]
     if not names and file.headers.rename(records[0]).keys() == {"topic", "system", "score"}:
-        return ["score"]
+        names = ["score"]
+    left_out = [
+        f"`{name}` (such as {str(cells[0])[:30]!r})" if cells else f"`{name}` (blank)"
+        for name, cells in columns.items()
+        if name not in names
+    ]
     if not names:
-        raise KLearnError(f"{file.name} has no column of a metric's numbers; it has {some(records[0], 40)}.")
+        raise KLearnError(
+            f"{file.name} has no column of a metric's numbers; it has {some(left_out or records[0], 40)}."
+        )
+    if left_out:
+        warn(
+            f"Columns of {file.name} that hold ids or no plain numbers were left out: {some(left_out, 40)}. "
+            "--metrics names the columns to use."
+        )
     return names
+
+
+def _is_a_metric(name: str, cells: list[Any]) -> bool:
+    mostly_numbers = 2 * sum(map(is_number, cells)) >= len(cells)
+    return mostly_numbers and any(could_be_a_score(name, cell) for cell in cells)
+
+
+def _letters(text: str) -> str:
+    """What is left of a text after a metric's program has tokenised it."""
+    return re.sub(r"\W+", "", text.casefold())
+
+
+def _compare_texts(
+    file: str, corpus: str, summaries: list[tuple[Key, Summary]], texts: dict[Key, str]
+) -> None:
+    """Topics and summaries with no name are known by their place, so a name alone may match the wrong one."""
+    differing = {
+        key: each for key, each in summaries if texts.get(key) and _letters(texts[key]) != _letters(each.text)
+    }
+    if not differing:
+        return
+    names = some(("/".join(key[:2]) for key in differing), 5)
+    problem = f"Rows of {file} whose texts differ from those of {corpus}: {len(differing):,} (as topic/system, {names})."
+    in_corpus = {_letters(each.text) for _, each in summaries}
+    if any(not each.system or _letters(texts[key]) in in_corpus for key, each in differing.items()):
+        raise KLearnError(f"{problem} If the corpus's rows have changed or moved, export it again.")
+    warn(f"{problem} They were joined by name; check that the metrics are of these texts.")
 
 
 def _account_for(file: str, corpus: str, keys: list[Key], rows: Iterable[Key], repeated: list[Key]) -> None:

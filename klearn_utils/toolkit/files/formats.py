@@ -3,6 +3,8 @@
 import csv
 import gzip
 import json
+import re
+import warnings
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -22,6 +24,7 @@ MAX_DEPTH = 64
 HEADER_WITHIN = 50  # rows
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251"]
 DETECTION_BYTES = 2**23
+_QUOTED = re.compile(r' *"(?:[^"]++|"")*+(?P<closed>")?(?P<after>.*)', re.DOTALL)
 
 Records = Iterator[tuple[int, Any]]
 # Names the columns of a header row (None for one to skip), or is empty if the row is no header.
@@ -44,12 +47,13 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
                     include_encodings=ENCODINGS,
                     no_match_encoding="utf-8",
                 )["encoding"]
-            if encoding and not encoding.lower().startswith(("utf", "ascii")):
+            encoding = "utf-8" if encoding in (None, "ascii") else encoding  # ASCII so far is UTF-8 too
+            if not str(encoding).lower().startswith("utf"):
                 warn(f"{path} is not Unicode, and was read as {encoding}. If that is wrong, pass --encoding.")
-        with opener(path, "rt", encoding=encoding or "utf-8") as file:
+        with opener(path, "rt", encoding=encoding) as file:
             yield file
     except UnicodeError as error:
-        raise KLearnError(f"{path} is not {encoding or 'UTF-8'} text throughout. Pass --encoding.") from error
+        raise KLearnError(f"{path} is not {encoding} text throughout. Pass --encoding.") from error
     except (OSError, EOFError, zlib.error, LookupError) as error:
         reason = "it is a folder; name the files in it" if path.is_dir() else getattr(error, "strerror", None)
         raise KLearnError(f"Cannot read {path}: {reason or error}.") from error
@@ -74,7 +78,7 @@ def read_records(
     if kind in (".csv", ".tsv", ".txt"):
         return _delimited(path, read_header, encoding, required)
     if kind == ".parquet":
-        return _parquet(path)
+        return _parquet(path, read_header)
     if kind == ".xlsx":
         return _workbook(path, read_header, required)
     raise KLearnError(
@@ -131,45 +135,114 @@ def _json(path: Path, encoding: str | None) -> Records:
 def _delimited(path: Path, read_header: HeaderReader, encoding: str | None, required: str) -> Records:
     csv.field_size_limit(max(MAX_RECORD, csv.field_size_limit()))
     with open_text(path, encoding) as file:
-        lines = _lines(file, path)
-        above = []
-        for line in islice(lines, HEADER_WITHIN):
-            fields = {mark: read_header(next(csv.reader([line], delimiter=mark), [])) for mark in ",;\t|"}
-            delimiter = max(fields, key=lambda mark: sum(map(bool, fields[mark])))
-            if fields[delimiter]:
-                break
-            above.append(line.strip())
-        else:
-            raise no_header(path, filter(None, above[:2]), required, len(above))
-        reader = csv.reader(chain([line], lines), delimiter=delimiter, strict=True, skipinitialspace=True)
-        number = len(above)
+        above, delimiter = _find_header(_lines(file, path), read_header, path, required)
+
+        def from_header() -> Iterator[str]:
+            file.seek(0)
+            return islice(_lines(file, path), above, None)
+
+        quoting: Any = (
+            csv.QUOTE_NONE if delimiter == "\t" and _quotes_are_text(from_header()) else csv.QUOTE_MINIMAL
+        )
+        reader = csv.reader(
+            from_header(), delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True
+        )
+        number = above
 
         def rows() -> Records:
             nonlocal number
-            for number, cells in enumerate(reader, len(above) + 1):
+            header: list[str] = []
+            for number, cells in enumerate(reader, above + 1):
+                header = header or cells
+                if len(cells) > len(header):
+                    _refuse_overflow(header, cells, f"{path}, row {number}")
                 yield number, list(map(DecimalComma, cells)) if delimiter == ";" else cells
 
         try:
-            yield from _under_header(rows(), read_header, path)
+            yield from _under_header(rows(), read_header)
         except csv.Error as error:
             cause = (
                 f"a cell is past the limit of {MAX_RECORD:,} characters"
                 if "field limit" in str(error)
                 else f"{error}. A cell that starts with a quote must end with one, and double any inside it"
             )
-            raise KLearnError(f"{path}, row {number + 1}: {cause}.") from error
+            raise KLearnError(f"{path}, row {number + 1}: {cause}.".replace("\t", "\\t")) from error
+
+
+def _find_header(
+    lines: Iterator[str], read_header: HeaderReader, path: Path, required: str
+) -> tuple[int, str]:
+    """How many lines lie above the header, and the separator that splits it."""
+    marks = "\t,;|" if ".tsv" in path.name.lower() else ",;\t|"  # the first is that of a table of one column
+    above: list[str] = []
+    for line in islice(lines, HEADER_WITHIN):
+        fields = {mark: read_header(next(csv.reader([line], delimiter=mark), [])) for mark in marks}
+        delimiter = max(fields, key=lambda mark: sum(map(bool, fields[mark])))
+        if fields[delimiter]:
+            return len(above), delimiter
+        above.append(line.strip())
+    raise no_header(path, filter(None, above[:2]), required, len(above))
+
+
+def _quotes_are_text(lines: Iterator[str]) -> bool:
+    """Whether a TSV is of the kind that never quotes its cells, so that `"sank" is all it says` is one as typed.
+
+    In the other kind, a quote stays open only round a tab or a line break, which makes the lines uneven.
+    """
+    widths, stray, left_open = set(), False, False
+    for line in filter(str.strip, lines):
+        cells = line.rstrip("\r\n").split("\t")
+        widths.add(len(cells))
+        for quoted in filter(None, map(_QUOTED.match, cells)):
+            stray |= bool(quoted["after"])
+            left_open |= not quoted["closed"]
+    return (len(widths) == 1 and widths != {1}) if left_open else stray
+
+
+def _refuse_overflow(header: list[str], cells: list[str], place: str) -> None:
+    """A row that is longer than the header may only end in blanks."""
+    named = max(number for number, name in enumerate(header, 1) if not is_missing(name))
+    if not all(map(is_missing, cells[named:])):
+        raise KLearnError(
+            f"{place}: more cells than the header's {named}. Quote any text or number that holds the separator, "
+            "and give every column a header, row numbers too."
+        )
+
+
+def _under_header(rows: Records, read_header: HeaderReader) -> Records:
+    header = next(cells for _, cells in rows if read_header(cells))
+    fields = read_header(header)
+    for number, cells in rows:
+        if cells != header:  # files joined end to end repeat it
+            padded = chain(map(unguarded, cells), [None] * len(fields))
+            yield number, Row((name, cell) for name, cell in zip(fields, padded, strict=False) if name)
+
+
+@contextmanager
+def _reading(path: Path, kind: str) -> Iterator[None]:
+    """One message for whatever a format's library raises, which on a strange file may be any error at all."""
+    try:
+        yield
+    except KLearnError:
+        raise
+    except Exception as error:
+        reason = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+        raise KLearnError(f"Cannot read {path} as {kind}: {reason}. Save it again, or as CSV.") from error
 
 
 def _workbook(path: Path, read_header: HeaderReader, required: str) -> Records:
     import openpyxl
 
-    from klearn_utils.toolkit.files.workbook import sheet_rows
+    from klearn_utils.toolkit.files.workbook import awaits_calculation, sheet_rows
 
-    try:
+    with _reading(path, "an Excel workbook"):
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_WHOLE_FILE:
                 raise KLearnError(f"{path} unpacks past the limit of {MAX_WHOLE_FILE:,} bytes. Use CSV.")
-        with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
+            uncalculated = awaits_calculation(archive)
+        with warnings.catch_warnings(action="ignore"):  # of styles and the like, which are not read
+            book = openpyxl.load_workbook(path, read_only=True, data_only=True)
+        with closing(book):
             tops = {}
             for sheet in book:
                 sheet.reset_dimensions()  # some programs record a wrong size
@@ -182,45 +255,40 @@ def _workbook(path: Path, read_header: HeaderReader, required: str) -> Records:
                 raise KLearnError(f"{path} has a corpus on several sheets ({some(tables)}). Keep one.")
             sheet = book[tables[0]]
             with sheet._get_source() as xml:
-                yield from _under_header(enumerate(sheet_rows(sheet.values, xml), 1), read_header, path)
-    except (OSError, KeyError, SyntaxError, zipfile.BadZipFile, zlib.error) as error:
-        raise KLearnError(f"Cannot read {path} as an Excel workbook: {error}.") from error
+                yield from _under_header(
+                    enumerate(sheet_rows(sheet.values, xml, uncalculated), 1), read_header
+                )
 
 
-def _under_header(rows: Records, read_header: HeaderReader, path: Path) -> Records:
-    header = next(cells for _, cells in rows if read_header(cells))
-    fields = read_header(header)
-    width = max(place for place, name in enumerate(header, 1) if not is_missing(name))
-    for number, cells in rows:
-        if not all(map(is_missing, cells[width:])):
-            raise KLearnError(
-                f"{path}, row {number}: more cells than the header's {width}. "
-                "Quote any text or number that holds the separator."
-            )
-        if cells != header:  # files joined end to end repeat it
-            padded = chain(map(unguarded, cells), [None] * len(fields))
-            yield number, Row((name, cell) for name, cell in zip(fields, padded, strict=False) if name)
-
-
-def _parquet(path: Path) -> Records:
+def _parquet(path: Path, read_header: HeaderReader) -> Records:
     import pyarrow.parquet
 
-    try:
-        with pyarrow.parquet.ParquetFile(path) as file:
-            batches = (batch.to_pylist(maps_as_pydicts="strict") for batch in file.iter_batches(1024))
-            yield from enumerate(chain.from_iterable(batches), 1)
-    except (OSError, pyarrow.ArrowException) as error:
-        raise KLearnError(f"Cannot read {path} as Parquet: {error}") from error
+    with _reading(path, "Parquet"), pyarrow.parquet.ParquetFile(path) as file:
+        schema = file.schema_arrow
+        indexes = _range_indexes(schema.pandas_metadata or {}, file.metadata.num_rows)
+        read_header([*(indexes.keys() - schema.names), *schema.names])  # a doubled column would vanish below
+        batches = (batch.to_pylist(maps_as_pydicts="strict") for batch in file.iter_batches(1024))
+        for position, record in enumerate(chain.from_iterable(batches)):
+            yield position + 1, {name: values[position] for name, values in indexes.items()} | record
+
+
+def _range_indexes(metadata: dict[str, Any], rows: int) -> dict[str, range]:
+    """A named index of evenly spaced numbers, which pandas stores as a note and not as a column."""
+    ranges = {
+        index["name"]: range(index["start"], index["stop"], index["step"])
+        for index in metadata.get("index_columns", ())
+        if isinstance(index, dict) and index["name"]
+    }
+    return {name: values for name, values in ranges.items() if len(values) == rows}
 
 
 def no_header(
     origin: object, found: Iterable[object], required: str = "document", searched: int = 0
 ) -> KLearnError:
-    where = f" in its first {HEADER_WITHIN} rows, which is the limit for a header" * (
-        searched >= HEADER_WITHIN
-    )
-    advice = " Map your names with --columns, as in document=article,reference=highlights." * (
-        required == "document"
-    )
-    begins = some(str(name)[:120] for name in found) or "(nothing)"
-    return KLearnError(f"{origin} has no `{required}` column{where}. It begins: {begins}.{advice}")
+    message = f"{origin} has no `{required}` column"
+    if searched >= HEADER_WITHIN:
+        message += f" in its first {HEADER_WITHIN} rows, which is the limit for a header"
+    message += f". It begins: {some(str(name)[:120] for name in found) or '(nothing)'}."
+    if required == "document":
+        message += " Map your names with --columns, as in document=article,reference=highlights."
+    return KLearnError(message)

@@ -6,14 +6,19 @@ from functools import lru_cache
 from typing import Any, TypeAlias
 
 from klearn_utils._support.errors import KLearnError, some
+from klearn_utils.core.corpus import SIDES
 from klearn_utils.toolkit.files.values import as_list, is_missing
 
 Columns: TypeAlias = Mapping[str, str] | Sequence[str] | str | None
 
 TEXTS = ("document", "reference", "background")  # a topic may have several of each, in several columns
-SIDES = ("chosen", "rejected")
-FIELDS = ("topic", *TEXTS, "summary", "system", "score", "annotator", "criterion", *SIDES, "group")
+PAIR = ("summary_a", "summary_b", "winner")
+FIELDS = (
+    *("topic", *TEXTS, "summary", "system", "score", "annotator", "criterion", "group"),
+    *(*SIDES, *PAIR, "system_a", "system_b"),
+)
 _PLURALS = {"documents": "document", "references": "reference", "summaries": "summary"}
+_USUAL = {field.replace("_", " "): field for field in FIELDS} | _PLURALS
 
 
 @lru_cache(maxsize=1024)
@@ -33,6 +38,23 @@ def no_column(name: str, headers: Iterable[Any]) -> KLearnError:
     return KLearnError(f"There is no column {name!r}; the headers are {found}.")
 
 
+def _mapped(columns: Columns) -> dict[str, str]:
+    """Our field for each header that the user maps."""
+    if isinstance(columns, Mapping):
+        pairs = list(columns.items())
+    else:
+        pairs = [pair.partition("=")[::2] for pair in comma_separated(columns)]
+    mapped: dict[str, str] = {}
+    for given, theirs in pairs:
+        ours = (_USUAL | {"id": "topic"}).get(header_key(given))
+        if not ours or not theirs.strip() or mapped.setdefault(header_key(theirs), ours) != ours:
+            raise KLearnError(
+                f"Cannot map {given}={theirs}. Write FIELD=HEADER, each header once, "
+                f"with a field from {', '.join(FIELDS)}."
+            )
+    return mapped
+
+
 class Headers:
     """Finds our fields among a file's headers, whatever their case and spacing.
 
@@ -41,25 +63,8 @@ class Headers:
 
     def __init__(self, columns: Columns, wanted: Iterable[str] = (), required: str = "document") -> None:
         self.wanted, self.required = set(map(header_key, wanted)), required
-        self.mapped: dict[str, str] = {}
-        pairs = (
-            columns.items()
-            if isinstance(columns, Mapping)
-            else (p.partition("=")[::2] for p in comma_separated(columns))
-        )
-        for given, theirs in pairs:
-            ours = {**_PLURALS, "id": "topic"}.get(header_key(given), header_key(given))
-            if (
-                ours not in FIELDS
-                or not theirs.strip()
-                or self.mapped.setdefault(header_key(theirs), ours) != ours
-            ):
-                raise KLearnError(
-                    f"Cannot map {given}={theirs}. Write FIELD=HEADER, each header once, "
-                    f"with a field from {', '.join(FIELDS)}."
-                )
-        usual = {**{name: name for name in FIELDS}, **_PLURALS}
-        self.known = {name: ours for name, ours in usual.items() if ours not in self.mapped.values()}
+        self.mapped = _mapped(columns)
+        self.known = {name: ours for name, ours in _USUAL.items() if ours not in self.mapped.values()}
         self.known |= self.mapped
 
     def field_of(self, key: Any) -> str | None:
@@ -73,14 +78,19 @@ class Headers:
         if self.required not in fields:
             return []
         names = list(map(header_key, headers))
-        roles = [
-            name if not ours or (ours in TEXTS and name not in _PLURALS) else ours
-            for name, ours in zip(names, fields, strict=True)
-            if ours or name in self.wanted
-        ]
+        roles = []
+        for name, ours in zip(names, fields, strict=True):
+            may_be_several = ours in TEXTS and name not in _PLURALS
+            if ours and not may_be_several:
+                roles.append(ours)
+            elif ours or name in self.wanted:
+                roles.append(name)
         if doubled := [role for role in roles if roles.count(role) > 1]:
             raise KLearnError(f"More than one column is `{doubled[0]}`. Rename or remove the others.")
-        if absent := [theirs for theirs in self.mapped if theirs not in names]:
+        # An annotator may be named within a list of ratings, so ScoreColumns looks for that one.
+        if absent := [
+            name for name, ours in self.mapped.items() if name not in names and ours != "annotator"
+        ]:
             raise no_column(absent[0], headers)
         return fields
 

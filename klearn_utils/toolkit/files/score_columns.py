@@ -1,21 +1,41 @@
 """Which of a file's numbers are the human score, and which are the user's metrics."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
 from klearn_utils._support.errors import KLearnError, some
 from klearn_utils.toolkit.files.headers import Headers, comma_separated, header_key, no_column
-from klearn_utils.toolkit.files.values import as_cell, as_metric, as_score, is_number, is_unscored
+from klearn_utils.toolkit.files.nested import Place, cells_of, dotted, holds_objects, parsed
+from klearn_utils.toolkit.files.values import (
+    as_cell,
+    as_list,
+    as_metric,
+    as_text,
+    is_list,
+    is_missing,
+    is_number,
+    is_unscored,
+)
 
-
-def could_hold_scores(header: Any, headers: Headers) -> bool:
-    """Whether a column is neither one of our fields, nor an id, nor the row numbers that pandas saves."""
-    words = header_key(header).split() or ["id"]
-    return not headers.field_of(header) and words[-1] not in ("id", "index") and words[0] != "unnamed:"
+# As header_key spells them. These are the names under which pandas and R's readr save row numbers,
+_ROW_NUMBERS = re.compile(r"|index|unnamed: [\d.]+|(index )?level \d+|\.\.\.\d+")
+# and these may be ids, or base R's row numbers, though `coleman_liau_index` is a metric.
+_MAYBE_AN_ID = re.compile(r"(.* )?(id|idx|index)|x(\.?\d)?|row ?(n|nr|num|number|names?|\.names)?")
 
 
 class UnknownCriterionError(KLearnError):
     """The corpus has no ratings of the name that was asked for."""
+
+
+def is_row_numbers(header: Any) -> bool:
+    return bool(_ROW_NUMBERS.fullmatch(header_key(header)))
+
+
+def could_be_a_score(header: Any, value: Any) -> bool:
+    """Whether a value is a number, and neither a row's number nor an id."""
+    is_an_id = _MAYBE_AN_ID.fullmatch(header_key(header)) and re.fullmatch(r"\s*\d+(\.0)?\s*", str(value))
+    return is_number(value) and not is_an_id and not is_row_numbers(header)
 
 
 class ScoreColumns:
@@ -24,11 +44,13 @@ class ScoreColumns:
     def __init__(
         self, criterion: str | None = None, metrics: Iterable[str] = (), tie: Iterable[str] | None = None
     ) -> None:
-        self.ties = [tie] if isinstance(tie, str) else list(tie or ())
         self.criterion = (criterion or "").strip()
         self.metrics = comma_separated(metrics) if isinstance(metrics, str) else list(metrics)
-        self._columns: dict[Any, bool | None] = {}  # whether each could be a score; None until it has a value
+        self.ties = [tie] if isinstance(tie, str) else list(tie or ())
+        self.judgment = "score"  # the field that the criterion's column fills: `score` or `winner`
+        self._columns: dict[Place, bool | None] = {}  # whether each could be a score; None while it is blank
         self._criteria: dict[str, str] = {}  # the values of a `criterion` column
+        self._chosen: list[Place] = []  # where the criterion may lie
 
     @property
     def wanted(self) -> list[str]:
@@ -38,56 +60,118 @@ class ScoreColumns:
     def offered(self) -> list[str]:
         """The columns that could be the score."""
         taken = set(map(header_key, self.metrics))
-        return [str(name) for name, could in self._columns.items() if could and header_key(name) not in taken]
+        names = [dotted(place) for place, could in self._columns.items() if could]
+        return [name for name in names if header_key(name) not in taken]
 
     def fields(self, record: Any, headers: Headers) -> dict[str, Any]:
         """A record's fields, with any `metrics`, and with `passed_over` if it rates another criterion."""
         fields = headers.rename(record)
-        nested = {header_key(key): value for key, value in record.items() if isinstance(value, dict)}
-        cells = record
-        if nested:
-            cells = {key: value for key, value in record.items() if not isinstance(value, dict)}
-            cells |= nested.get("score", {}) | nested.get("scores", {}) | nested.get("metrics", {})
-        for key, value in cells.items():
-            if self._columns.get(key) is None:
-                could = None if is_unscored(value) else is_number(value) and could_hold_scores(key, headers)
-                self._columns[key] = could
-        by_name = {header_key(key): value for key, value in cells.items()} if self.wanted else {}
+        cells = dict(cells_of(record, headers))
+        self._note(cells, headers)
+        objects = {header_key(key): value for key, value in record.items() if isinstance(value, dict)}
         if self.metrics:
+            by_name = {header_key(dotted(place)): value for place, value in cells.items()}
             fields["metrics"] = {
                 name: as_metric(by_name.get(header_key(name)), name) for name in self.metrics
             }
-        elif "metrics" in nested:  # as Corpus.save writes them
-            stored = nested["metrics"].items()
+        elif "metrics" in objects:  # as Corpus.save writes them
+            stored = objects["metrics"].items()
             fields["metrics"] = {name: as_metric(value, name) for name, value in stored if is_number(value)}
-        if "ratings" in nested:
-            fields["ratings"] = nested["ratings"]
-        if "score" in nested and fields.get("score") is nested["score"]:
-            fields["score"] = None
+        if "ratings" in objects:
+            fields["ratings"] = objects["ratings"]
+        if "score" in fields:
+            score = parsed(fields["score"])
+            fields["score"] = None if isinstance(score, dict) or holds_objects(score) else score
 
-        if "criterion" in fields and (rated := as_cell(fields["criterion"], "criterion")):
+        outer = ""
+        if rated := as_cell(fields.get("criterion"), "criterion"):
             self._criteria.setdefault(header_key(rated), rated)
             fields["passed_over"] = header_key(rated) != header_key(
                 self.criterion or next(iter(self._criteria))
             )
-        elif self._criteria and as_score(fields.get("score")) is not None:
-            raise KLearnError("`criterion` is blank, though other rows name one")
+        elif self._criteria:
+            if not all(is_unscored(fields.get(name)) for name in ("score", "winner", "chosen")):
+                raise KLearnError("`criterion` is blank, though other rows name one")
         elif self.criterion:
-            if "score" in headers.mapped.values() and "criterion" not in fields:
-                raise KLearnError("--criterion and --columns both name the column of scores; give one")
-            fields["score"] = by_name.get(header_key(self.criterion))
+            if self.judgment in headers.mapped.values() and "criterion" not in fields:
+                raise KLearnError(
+                    f"--criterion and --columns both name the column of {self.judgment}s; give one"
+                )
+            outer, fields[self.judgment] = self._criterion_in(cells)
             if header_key(self.criterion) != "score":
                 fields["ratings"] = None  # they are the ratings behind `score`
+        if is_list(fields.get("score")):
+            fields |= _as_ratings(as_list(fields["score"]), _annotators(cells, outer, headers))
         return fields
 
-    def check(self, origin: str) -> None:
+    def _note(self, cells: dict[Place, Any], headers: Headers) -> None:
+        for place, value in cells.items():
+            if place not in self._columns:
+                self._columns[place] = None
+                self._chosen = self._places_of_criterion()
+            if self._columns[place] is None and (given := [v for v in as_list(value) if not is_unscored(v)]):
+                outer, name = place
+                is_ours = headers.field_of(name) not in ((None, "score") if outer else (None,))
+                self._columns[place] = not is_ours and (
+                    self.judgment == "winner" or could_be_a_score(name, given[0])
+                )
+
+    def _places_of_criterion(self) -> list[Place]:
+        """The column of that name or, if there is none, that key within any column."""
+        wanted = header_key(self.criterion)
+        named = [place for place in self._columns if header_key(dotted(place)) == wanted]
+        return named or [place for place in self._columns if header_key(place[1]) == wanted]
+
+    def _criterion_in(self, cells: dict[Place, Any]) -> tuple[str, Any]:
+        """The column that the criterion lies within, and its value."""
+        names = {header_key(dotted(place)): dotted(place) for place in self._chosen}
+        if len(names) > 1:
+            raise KLearnError(
+                f"{self.criterion!r} is rated in several places. Choose one with --criterion: {some(names.values())}"
+            )
+        for outer, name in self._chosen:
+            if (outer, name) in cells:
+                return outer, cells[outer, name]
+            if isinstance(text := cells.get(("", outer)), str) and not is_unscored(text):
+                raise KLearnError(f"`{outer}` cannot be read as a list of ratings: {text[:60]!r}")
+        return "", None
+
+    def check(self, origin: str, headers: Headers) -> None:
         """Once every record has been seen: was all that was asked for there, and is the score plain?"""
-        names = set(map(header_key, self._columns))
-        if absent := [name for name in self.metrics if header_key(name) not in names]:
-            raise no_column(absent[0], self._columns)
+        columns = list(map(dotted, self._columns))
+        if absent := [name for name in self.metrics if header_key(name) not in map(header_key, columns)]:
+            raise no_column(absent[0], columns)
+        names = {header_key(name) for place in self._columns for name in (dotted(place), place[1])}
+        if absent := [
+            name for name, ours in headers.mapped.items() if ours == "annotator" and name not in names
+        ]:
+            raise no_column(absent[0], columns)
         choices = some(self._criteria.values() or self.offered, 40)
         if self.criterion and header_key(self.criterion) not in (self._criteria or names):
             advice = f"Choose from {choices}." if choices else "It has no others to choose from."
             raise UnknownCriterionError(f"{origin} has no criterion {self.criterion!r}. {advice}")
         if not self.criterion and len(self._criteria) > 1:
             raise KLearnError(f"{origin} rates several criteria. Choose one with --criterion: {choices}.")
+
+
+def _annotators(cells: dict[Place, Any], outer: str, headers: Headers) -> Any:
+    """Who gave a list of ratings: as its own items name them, or else as the row does."""
+    found = {
+        place[0]: value
+        for place, value in cells.items()
+        if "annotator" in (headers.field_of(place[1]), headers.field_of(dotted(place)))
+    }
+    return found.get(outer, found.get(""))
+
+
+def _as_ratings(scores: list[Any], annotators: Any) -> dict[str, Any]:
+    """The fields for a list of ratings. One whose annotator has no name is known by its place, from 1."""
+    if not is_list(annotators) and not is_missing(annotators) and len(scores) == 1:
+        return {"score": scores[0]}
+    given = as_list(annotators) or [None] * len(scores)
+    if scores and len(given) != len(scores):
+        raise KLearnError(f"`annotator` should list one name for each of the {len(scores)} ratings")
+    names = [as_text(name, "annotator") or str(number) for number, name in enumerate(given, 1)]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise KLearnError(f"the annotator {twice[0]!r} rates this summary twice")
+    return {"score": None, "annotator": None, "ratings": dict(zip(names, scores, strict=False))}

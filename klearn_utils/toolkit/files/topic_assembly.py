@@ -5,9 +5,18 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from klearn_utils._support.errors import KLearnError
-from klearn_utils.core.corpus import Summary, Topic
-from klearn_utils.toolkit.files.headers import SIDES, TEXTS
-from klearn_utils.toolkit.files.values import as_cell, as_cells, as_score, as_text, identity, is_missing
+from klearn_utils.core.corpus import SIDES, Summary, Topic
+from klearn_utils.toolkit.files.headers import TEXTS
+from klearn_utils.toolkit.files.nested import holds_objects
+from klearn_utils.toolkit.files.values import (
+    as_cell,
+    as_cells,
+    as_score,
+    as_text,
+    identity,
+    is_missing,
+    joined,
+)
 
 Texts = dict[tuple[str, str], str]  # by field and identity
 Notes = dict[str, list[str]]  # each warning, with the places that it is about
@@ -36,7 +45,7 @@ def _key(summary: Summary) -> tuple[str, str]:
 
 
 def _ratings(given: Any) -> dict[str, float]:
-    if is_missing(given):
+    if is_missing(given) or holds_objects(given):  # such a list is read once a criterion is chosen
         return {}
     if not isinstance(given, dict):
         raise KLearnError('`ratings` should map annotators to scores, as in {"a1": 3}')
@@ -72,7 +81,7 @@ class TopicBuilder:
         # `NA` names the group only if no row has another name for it.
         self._group = group or self._group or as_text(row.get("group"), "group")
         if "summary" in row:
-            text = as_cell(row["summary"], "summary")
+            text = as_cell(joined(row["summary"]), "summary")
             if text or as_cell(row.get("system"), "system") or as_score(row.get("score")) is not None:
                 self._beside_summaries.update(texts)
                 self.add_summary(number, text, row)
@@ -129,14 +138,15 @@ class TopicBuilder:
             raise KLearnError("a preference has two summaries, so give their metrics in a --metrics-file")
         if row.get("passed_over"):
             return
-        chosen, rejected = (as_cell(row.get(side), side) for side in SIDES)
+        chosen, rejected = (as_cell(joined(row.get(side)), side) for side in SIDES)
         if not chosen or not rejected or identity(chosen) == identity(rejected):
-            self.notes[_UNDECIDED].append(f"row {number}")
+            self.notes[row.get("left_out", _UNDECIDED)].append(f"row {number}")
             return
         annotator = as_text(row.get("annotator"), "annotator")
+        systems = row.get("systems", SIDES)
         pair = [
-            Summary(text, side, score, {annotator: score} if annotator else {}, number)
-            for text, side, score in zip((chosen, rejected), SIDES, (1.0, 0.0), strict=True)
+            Summary(text, system, score, {annotator: score} if annotator else {}, number)
+            for text, system, score in zip((chosen, rejected), systems, (1.0, 0.0), strict=True)
         ]
         self._pairs.append((texts, pair, group))
 

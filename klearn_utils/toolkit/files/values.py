@@ -15,8 +15,20 @@ from klearn_utils.core.corpus import is_missing
 
 MAX_RECORD = 2**25  # characters in a line or a cell
 
-# How R, pandas, SQL and Excel write a gap.
-_NO_TEXT = {"NA", "N/A", "n/a", "<NA>", "NaN", "nan", "NULL", "#N/A", "#DIV/0!", "#NAME?", "#REF!", "#VALUE!"}
+_EXCEL_ERRORS = {
+    *("#N/A", "#DIV/0!", "#NAME?", "#REF!", "#VALUE!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#FIELD!"),
+    *("#BLOCKED!", "#BUSY!", "#CONNECT!", "#EXTERNAL!", "#PYTHON!", "#UNKNOWN!", "#GETTING_DATA", "#ERROR!"),
+}
+_NO_TEXT = {
+    "NA",
+    "N/A",
+    "n/a",
+    "<NA>",
+    "NaN",
+    "nan",
+    "NULL",
+    *_EXCEL_ERRORS,
+}  # how R, pandas and SQL write a gap
 _NO_SCORE = {*map(str.lower, _NO_TEXT), "none", "-", "–", "—"}
 _NUMBER = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?)\s*(%?)")
 _INFINITE = re.compile(r"[+-]?inf(inity)?")
@@ -31,12 +43,20 @@ class Uncomputed(str):
 
     def error(self) -> KLearnError:
         return KLearnError(
-            f"cell {self} is a formula with no stored value; open the workbook and save it again"
+            f"cell {self} is a formula with no stored value; open the workbook, recalculate it and save it again"
         )
 
 
+def is_list(value: Any) -> bool:
+    return isinstance(value, list | tuple | np.ndarray)
+
+
+def is_sentences(value: Any) -> bool:
+    return is_list(value) and all(isinstance(item, str) for item in value)
+
+
 def as_list(value: Any) -> list[Any]:
-    if isinstance(value, list | tuple | np.ndarray):
+    if is_list(value):
         return list(value)
     return [] if is_missing(value) else [value]
 
@@ -75,6 +95,11 @@ def as_cell(value: Any, field: str) -> str:
     return "" if text in _NO_TEXT else text
 
 
+def joined(summary: Any) -> Any:
+    """One summary that may be given as a list of its sentences."""
+    return " ".join(summary) if is_sentences(summary) else summary
+
+
 def as_cells(value: Any, field: str) -> list[str]:
     return [text for text in as_texts(value, field) if text not in _NO_TEXT]
 
@@ -88,7 +113,12 @@ def is_unscored(value: Any) -> bool:
 
 
 def is_number(value: Any) -> bool:
-    return bool(_NUMBER.fullmatch(_typed(value)) or _INFINITE.fullmatch(_typed(value)))
+    """A formula may be one, so that reading it says what is wrong."""
+    return bool(
+        isinstance(value, Uncomputed)
+        or _NUMBER.fullmatch(_typed(value))
+        or _INFINITE.fullmatch(_typed(value))
+    )
 
 
 def as_metric(value: Any, name: str) -> float | None:

@@ -1,0 +1,54 @@
+"""Lists and objects within a row, such as SummEval's `annotations: [{"relevance": 4}, ...]`."""
+
+import ast
+import json
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from klearn_utils.toolkit.files.headers import Headers, header_key
+from klearn_utils.toolkit.files.values import is_list
+
+Place = tuple[str, Any]  # the column that a value lies within, or "" for none, and its own name
+
+_LONGEST_PARSED = 100_000  # characters; a longer cell is prose, not ratings
+_MERGED = ("score", "scores", "metrics")  # the keys of such an object count as columns of the row
+
+
+def dotted(place: Place) -> str:
+    """The name by which a user chooses a value: `relevance`, or `annotations.relevance`."""
+    outer, name = place
+    return f"{outer}.{name}" if outer else str(name)
+
+
+def parsed(cell: Any) -> Any:
+    """The list or object that a CSV or a workbook holds as text, as JSON or pandas writes it."""
+    if isinstance(cell, str) and cell.startswith(("[", "{")) and len(cell) <= _LONGEST_PARSED:
+        for parse in (json.loads, ast.literal_eval):
+            with (
+                suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError),
+                warnings.catch_warnings(action="ignore"),
+            ):
+                return parse(cell)
+    return cell
+
+
+def holds_objects(value: Any) -> bool:
+    return is_list(value) and any(isinstance(item, dict) for item in value)
+
+
+def cells_of(record: dict[Any, Any], headers: Headers) -> Iterator[tuple[Place, Any]]:
+    """Each value of a record. A list of objects gives a list for each of their keys."""
+    for key, cell in record.items():
+        value = parsed(cell) if headers.field_of(key) in (None, "score", "annotator") else cell
+        if holds_objects(value):
+            items = [item if isinstance(item, dict) else {} for item in value]
+            for name in dict.fromkeys(name for item in items for name in item):
+                yield (str(key), name), [item.get(name) for item in items]
+        elif isinstance(value, dict):
+            outer = "" if header_key(key) in _MERGED else str(key)
+            for name, inner in value.items():
+                yield (outer, name), inner
+        else:
+            yield ("", key), value
