@@ -9,8 +9,8 @@ from klearn_utils.core.model.prior import Prior
 from klearn_utils.core.model.theta import (
     DELTA,
     Scoring,
-    entropy,
     jensen_shannon,
+    kl_to,
     kl_to_source,
     log_smoothed,
     theta,
@@ -63,11 +63,6 @@ def no_k(counts: Counts, *, alpha: float = 1.0, delta: float = DELTA) -> np.ndar
     return uniform(counts, alpha=alpha, beta=0, delta=delta)
 
 
-def _kl_to(table: Matrix, counts: Counts, delta: float) -> np.ndarray:
-    log_q = log_smoothed(table, counts.texts, counts.topic, delta)
-    return -entropy(counts.texts) - sum_entries(counts.texts, distributions(counts.texts).data * log_q)
-
-
 def js_to(table: Matrix, texts: Matrix, topic: np.ndarray) -> np.ndarray:
     """The Jensen-Shannon divergence of each text from its topic's row of `table`, unsmoothed."""
     return jensen_shannon(texts, lookup(distributions(table), texts, topic))
@@ -88,7 +83,8 @@ def _background_or_flat_source(counts: Counts) -> Matrix:
 
 def kl_back(counts: Counts, *, delta: float = DELTA) -> np.ndarray:
     """KL(S || B), with B the background or, without one, uniform over the source's units."""
-    return _kl_to(_background_or_flat_source(counts), counts, delta)
+    log_b = log_smoothed(_background_or_flat_source(counts), counts.texts, counts.topic, delta)
+    return kl_to(counts.texts, log_b)
 
 
 def js_back(counts: Counts) -> np.ndarray:

@@ -34,7 +34,11 @@ class Totals:
             {"d": d, "s": s, "n": counts.texts.sum(axis=0)}, counts.vocabulary.astype("string[pyarrow]")
         )[d + s > 0]
         lacking = [topic.id for topic, number in zip(counts.corpus, pairs, strict=True) if not number]
-        words = counts.select(counts.topic).word_totals() if pairs.any() else counts.word_totals().head(0)
+        words = (
+            counts.within(np.flatnonzero(pairs)).word_totals()
+            if pairs.any()
+            else counts.word_totals().head(0)
+        )
         return cls(
             counts.corpus.name, counts.units.spec(), len(pairs), int(pairs.sum()), sums, words, lacking
         )

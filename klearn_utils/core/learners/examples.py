@@ -24,7 +24,8 @@ def rated(counts: Counts, method: str) -> Counts:
         problem = "no two different scores in any topic" if len(distinct) else "none"
         names = some(repr(topic.id) for topic in counts.corpus)
         raise KLearnError(f"{method} needs human scores, and {counts.corpus.name} has {problem} ({names}).")
-    return kept.select(distinct.index[distinct > 1].to_numpy())
+    ranked = distinct.index[distinct > 1]
+    return kept if len(ranked) == len(counts.corpus) else kept.within(ranked.to_numpy())
 
 
 def equal_topic_weights(topic: np.ndarray) -> np.ndarray:
@@ -42,24 +43,39 @@ class Pairs:
 
     @classmethod
     def of(cls, counts: Counts, seed: int = 0) -> "Pairs":
-        random = np.random.default_rng(seed)
-        human = counts.human
+        human, random = counts.human, np.random.default_rng(seed)
+        in_order, sizes = np.argsort(counts.topic, kind="stable"), np.bincount(counts.topic)
+        starts, is_large = sizes.cumsum() - sizes, sizes * (sizes - 1) // 2 > MAX_PAIRS
         found = [np.zeros((2, 0), dtype=int)]
-        for rows in counts.rows.groupby("topic").indices.values():
-            if len(rows) * (len(rows) - 1) // 2 <= MAX_PAIRS:
-                better, worse = np.nonzero(human[rows, None] > human[rows])
-            else:  # an even sample of the untied pairs, which are too many to list
-                rows = rows[np.argsort(human[rows], kind="stable")]
-                below = np.searchsorted(human[rows], human[rows])
-                better = random.choice(len(rows), max(MAX_PAIRS, 10 * len(rows)), p=below / below.sum())
-                worse = random.integers(below[better])
-            found.append(np.stack([rows[better], rows[worse]]))
-        better, worse = np.hstack(found)
+        for size in np.unique(sizes[~is_large]):
+            found.append(_every_pair(in_order[starts[sizes == size, None] + np.arange(size)], human))
+        for start, size in zip(starts[is_large], sizes[is_large], strict=True):
+            found.append(_sampled_pairs(in_order[start : start + size], human, random))
+        pairs = np.hstack(found)
+        better, worse = pairs.take(np.argsort(counts.topic[pairs[0]], kind="stable"), axis=1)
         return cls(better, worse, equal_topic_weights(counts.topic[better]))
+
+    def concordance(self, scores: np.ndarray) -> np.ndarray:
+        """For each pair, its weight if the scores order it as people did, minus that if not, and 0 if tied."""
+        return self.weight * np.sign(np.round(scores[self.better] - scores[self.worse], 10))
 
     def agreement(self, scores: np.ndarray) -> float:
         """Concordant less discordant pairs, each topic's share summed: tau, but for the ties."""
-        return float(self.weight @ np.sign(np.round(scores[self.better] - scores[self.worse], 10)))
+        return float(self.concordance(scores).sum())
+
+
+def _every_pair(rows: np.ndarray, human: np.ndarray) -> np.ndarray:
+    """The better rows above the worse, for topics of one size. `rows` has a line for each."""
+    topic, better, worse = np.nonzero(human[rows][:, :, None] > human[rows][:, None, :])
+    return np.stack([rows[topic, better], rows[topic, worse]])
+
+
+def _sampled_pairs(rows: np.ndarray, human: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """An even sample of one topic's untied pairs, which are too many to list."""
+    rows = rows[np.argsort(human[rows], kind="stable")]
+    below = np.searchsorted(human[rows], human[rows])
+    better = random.choice(len(rows), max(MAX_PAIRS, 10 * len(rows)), p=below / below.sum())
+    return np.stack([rows[better], rows[random.integers(below[better])]])
 
 
 def references_and_extracts(counts: Counts, seed: int) -> Counts:
@@ -68,7 +84,7 @@ def references_and_extracts(counts: Counts, seed: int) -> Counts:
     present = np.unique(references.topic)
     lacking = [counts.corpus.topics[i].id for i in np.setdiff1d(np.arange(len(counts.corpus)), present)]
     require_references("pm", counts.corpus.name, len(counts.corpus), lacking)
-    references = references.select(present)
+    references = references.within(present)
 
     split = Sentences.of_sources(references)
     sentences = references.encode(split.texts)

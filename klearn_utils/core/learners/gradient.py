@@ -5,6 +5,7 @@ theta = (theta under a uniform K) - beta S k: a sparse linear model with a fixed
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, Protocol, TypeVar, Unpack
 
 import numpy as np
@@ -13,7 +14,7 @@ import torch
 from torch import Tensor
 
 from klearn_utils._support.errors import KLearnError, require_at_least, warn
-from klearn_utils.core.folds import fold_groups, topic_folds
+from klearn_utils.core.folds import Split, fold_groups, topic_folds
 from klearn_utils.core.learners import losses
 from klearn_utils.core.learners.examples import (
     NEGATIVES,
@@ -24,7 +25,7 @@ from klearn_utils.core.learners.examples import (
 )
 from klearn_utils.core.model.prior import Prior, fitted_prior
 from klearn_utils.core.model.theta import Scoring, theta
-from klearn_utils.core.text.counts import Counts, distributions
+from klearn_utils.core.text.counts import Counts, distributions, used_columns
 
 PENALTIES = (1.0, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001, 0.0003)
 WEAKEST_PENALTY = 1e-7  # a weaker one is lost in the tolerance of L-BFGS
@@ -43,17 +44,22 @@ class Tunable(Protocol):
 Problem = TypeVar("Problem", bound=Tunable)
 
 
+def _inner_folds(counts: Counts, seed: int) -> list[Split]:
+    """None, where all the topics are one."""
+    folds = min(INNER_FOLDS, fold_groups(counts.corpus).max() + 1)
+    return topic_folds(counts.corpus, folds, seed) if folds > 1 else []
+
+
 def _held_out_fits(
-    counts: Counts, problem: Callable[[Counts], Problem], seed: int, penalties: Sequence[float]
+    counts: Counts, folds: list[Split], problem: Callable[[Counts], Problem], penalties: Sequence[float]
 ) -> Iterator[tuple[Problem, list[np.ndarray]]]:
     """Each inner fold's topics, with the parameters that each penalty gives on the other folds."""
-    folds = min(INNER_FOLDS, fold_groups(counts.corpus).max() + 1)
-    for training, test in topic_folds(counts.corpus, folds, seed):
-        fitted_on = problem(counts.select(training))
+    for training, test in folds:
+        fitted_on = problem(counts.within(training))
         path: list[np.ndarray] = []
         for penalty in penalties:
             path.append(fitted_on.solve(penalty, path[-1] if path else None))
-        yield problem(counts.select(test)), path
+        yield problem(counts.within(test)), path
 
 
 def _middle(penalties: Sequence[float]) -> float:
@@ -66,9 +72,9 @@ def choose_penalty(
     counts: Counts, problem: Callable[[Counts], Tunable], seed: int, penalties: Sequence[float] = PENALTIES
 ) -> float:
     """The penalty that does best on held-out training topics; of equals, the strongest."""
-    if fold_groups(counts.corpus).max() == 0:
+    if not (folds := _inner_folds(counts, seed)):
         return _middle(penalties)
-    fits = _held_out_fits(counts, problem, seed, penalties)
+    fits = _held_out_fits(counts, folds, problem, penalties)
     merits = np.sum([list(map(held_out.merit, path)) for held_out, path in fits], axis=0)
     return penalties[int(np.argmax(merits.round(8)))]
 
@@ -84,12 +90,12 @@ def steady_penalty(
     counts: Counts, problem: Callable[[Counts], "Preference"], seed: int, penalties: Sequence[float]
 ) -> float:
     """The one-standard-error rule. Agreement is a noisy merit, so its very best jumps from fold to fold."""
-    if fold_groups(counts.corpus).max() == 0:
+    if not (folds := _inner_folds(counts, seed)):
         return _middle(penalties)
     # A topic weighs 1, however many summaries it has. So the more it has, the sooner K is held flat.
     summaries = len(counts.rows) / len(counts.corpus)
     useful = [penalty for penalty in penalties if penalty * summaries <= FLATTENING] or penalties[-1:]
-    fits = _held_out_fits(counts, problem, seed, useful)
+    fits = _held_out_fits(counts, folds, problem, useful)
     merits = np.hstack([list(map(held_out.merit_by_topic, path)) for held_out, path in fits])
     return useful[within_one_standard_error(merits)]
 
@@ -103,7 +109,7 @@ class Linear:
     def __init__(self, counts: Counts, scoring: Scoring, seed: int) -> None:
         self.size, self.topics = len(counts.vocabulary), len(counts.corpus)
         s = distributions(counts.texts)
-        self.active = np.unique(s.indices)  # any other unit has no gradient, and stays at 0
+        self.active = used_columns(s)  # any other unit has no gradient, and stays at 0
         self.design = -scoring.get("beta", 1.0) * s
         self.offset = theta(counts, Prior.uniform(counts.units.spec()), **scoring)
 
@@ -137,7 +143,7 @@ class Preference(Linear):
         super().__init__(counts, scoring, seed)
         self.pairs = Pairs.of(counts, seed)
         self.topic_of_pair = counts.topic[self.pairs.better]
-        self.tensors = [torch.tensor(column) for column in vars(self.pairs).values()]
+        self.tensors = [torch.from_numpy(column) for column in vars(self.pairs).values()]
 
     def loss(self, scores: Tensor, extra: Tensor) -> Tensor:
         return losses.preference_loss(scores, *self.tensors)
@@ -146,9 +152,7 @@ class Preference(Linear):
         return self.pairs.agreement(self.scores(parameters))
 
     def merit_by_topic(self, parameters: np.ndarray) -> np.ndarray:
-        scores, pairs = self.scores(parameters), self.pairs
-        agrees = np.sign(np.round(scores[pairs.better] - scores[pairs.worse], 10))
-        return np.bincount(self.topic_of_pair, pairs.weight * agrees, self.topics)
+        return np.bincount(self.topic_of_pair, self.pairs.concordance(self.scores(parameters)), self.topics)
 
     @classmethod
     def choose_penalty(cls, counts: Counts, scoring: Scoring, seed: int) -> float:
@@ -209,7 +213,7 @@ def _learn(
         parts = np.array_split(order, -(-len(order) // batch_size))
         units = np.arange(len(counts.vocabulary))
         batches = [
-            kind(counts.select(part), scoring, seed).objective(penalty / len(parts), units) for part in parts
+            kind(counts.within(part), scoring, seed).objective(penalty / len(parts), units) for part in parts
         ]
         parameters = losses.descend(batches, np.zeros(len(units) + kind.extra), seed)
     k = pd.Series(parameters[: len(counts.vocabulary)], counts.vocabulary)
@@ -252,7 +256,9 @@ def hreg(
 ) -> Prior:
     """Regression of human scores on theta. Scores are standardised, so their scale does not matter."""
     counts = rated(counts, "hreg")
-    standard = counts.with_human((counts.human - counts.human.mean()) / counts.human.std())
+    standard = replace(
+        counts, rows=counts.rows.assign(human=(counts.human - counts.human.mean()) / counts.human.std())
+    )
     return _learn("hreg", Regression, standard, penalty, batch_size, seed, scoring)
 
 

@@ -10,7 +10,7 @@ from klearn_utils.core.text.counts import (
     Counts,
     Matrix,
     distributions,
-    row_of_entries,
+    for_entries,
     sum_entries,
     with_entries,
 )
@@ -51,7 +51,7 @@ def _normalised(
     sources = counts.sources
     log_ratio = _log_ratio(counts, sources, np.arange(len(counts.corpus)), prior, alpha, beta, delta)
     largest = np.maximum.reduceat(log_ratio, sources.indptr[:-1])  # taken out, or large weights overflow
-    scaled = with_entries(sources, np.exp(log_ratio - largest[row_of_entries(sources)]))
+    scaled = with_entries(sources, np.exp(log_ratio - for_entries(sources, largest)))
     return distributions(scaled), largest + np.log(scaled.sum(axis=1))
 
 
@@ -105,7 +105,7 @@ def potential_information(counts: Counts, prior: Prior | None = None, *, delta: 
 
 def topic_distributions(counts: Counts, topic: int, prior: Prior | None = None) -> pd.DataFrame:
     """D, K, D/K and the mean reference over the units of one topic's source, most important first."""
-    one = counts.select([topic])
+    one = counts.within([topic])
     source, references = one.sources, distributions(one.references().texts)
     units = one.vocabulary[source.indices]
     table = pd.DataFrame(

@@ -6,11 +6,11 @@ from typing import Any, TypedDict, Unpack
 
 import numpy as np
 import pandas as pd
-from scipy.special import entr, rel_entr, xlogy
+from scipy.special import rel_entr, xlogy
 
 from klearn_utils._support.errors import KLearnError, require_at_least, some, warn
 from klearn_utils.core.model.prior import Prior
-from klearn_utils.core.text.counts import Counts, Matrix, distributions, lookup, row_of_entries, sum_entries
+from klearn_utils.core.text.counts import Counts, Matrix, distributions, for_entries, lookup, sum_entries
 
 DELTA = 0.1
 LARGEST_SETTING = 1e6  # of alpha, beta and delta; far beyond any use, and far short of overflow
@@ -36,7 +36,14 @@ def require_in_range(**settings: float) -> None:
 
 
 def entropy(texts: Matrix) -> np.ndarray:
-    return sum_entries(texts, entr(distributions(texts).data))
+    s = distributions(texts).data
+    return sum_entries(texts, -xlogy(s, s))
+
+
+def kl_to(texts: Matrix, log_q: np.ndarray) -> np.ndarray:
+    """KL(S || Q) for each text, given log Q at each entry of `texts`."""
+    s = distributions(texts).data
+    return sum_entries(texts, xlogy(s, s) - s * log_q)
 
 
 def jensen_shannon(texts: Matrix, q: np.ndarray) -> np.ndarray:
@@ -54,7 +61,7 @@ def log_smoothed(table: Matrix, texts: Matrix, topic: np.ndarray, delta: float) 
     """
     require_in_range(delta=delta)
     mass = table.sum(axis=1) + delta * np.maximum(np.diff(table.indptr), 1)
-    return np.log((lookup(table, texts, topic) + delta) / mass[topic[row_of_entries(texts)]])
+    return np.log((lookup(table, texts, topic) + delta) / for_entries(texts, mass[topic]))
 
 
 def skipping_kl(counts: Counts, other: np.ndarray, *, reverse: bool = False) -> np.ndarray:
@@ -69,8 +76,7 @@ def kl_to_source(counts: Counts, delta: float) -> np.ndarray:
     texts, topic = counts.texts, counts.topic
     if counts.skips_absent_words:
         return skipping_kl(counts, lookup(distributions(counts.sources), texts, topic))
-    log_d = log_smoothed(counts.sources, texts, topic, delta)
-    return -entropy(texts) - sum_entries(texts, distributions(texts).data * log_d)
+    return kl_to(texts, log_smoothed(counts.sources, texts, topic, delta))
 
 
 def log_known(counts: Counts, texts: Matrix, topic: np.ndarray, prior: Prior, delta: float) -> np.ndarray:
@@ -83,10 +89,9 @@ def log_known(counts: Counts, texts: Matrix, topic: np.ndarray, prior: Prior, de
     prior.warn_of_unstemmed(counts.vocabulary)
     log_k = np.log(prior.probabilities(counts.vocabulary))[texts.indices]
     if counts.backgrounds.nnz:
-        has_background = (np.diff(counts.backgrounds.indptr) > 0)[topic[row_of_entries(texts)]]
-        log_k += has_background * (
-            log_smoothed(counts.backgrounds, texts, topic, delta) - np.log(prior.unseen)
-        )
+        has_background = for_entries(texts, np.diff(counts.backgrounds.indptr)[topic] > 0)
+        log_background = log_smoothed(counts.backgrounds, texts, topic, delta)
+        log_k += np.where(has_background, log_background - np.log(prior.unseen), 0)
     return log_k
 
 
@@ -104,9 +109,8 @@ def theta_terms(counts: Counts, prior: Prior, **scoring: Unpack[Scoring]) -> pd.
     prior = prior.only_k("theta")
     alpha, beta, delta = score_settings(prior, **scoring)
     texts, topic = counts.texts, counts.topic
-    h, s = entropy(texts), distributions(texts).data
-    kl_to_known = -h - sum_entries(texts, s * log_known(counts, texts, topic, prior, delta))
-    terms = (h, -alpha * kl_to_source(counts, delta), beta * kl_to_known)
+    kl_to_known = kl_to(texts, log_known(counts, texts, topic, prior, delta))
+    terms = (entropy(texts), -alpha * kl_to_source(counts, delta), beta * kl_to_known)
     return pd.DataFrame(dict(zip(TERMS, terms, strict=True)), counts.rows.index)
 
 

@@ -1,5 +1,6 @@
 """A corpus tokenised once, as sparse count matrices."""
 
+import math
 from collections.abc import Callable, Hashable, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -84,19 +85,38 @@ class Counts:
         return bool((self.rows.groupby("topic")["human"].nunique() > 1).any())
 
     def select(self, topics: Sequence[int] | np.ndarray) -> "Counts":
-        """These topics alone, by position, in the corpus's order."""
-        chosen = np.unique(topics)
-        kept = self.keep(np.isin(self.topic, chosen))
-        documents = self.documents[self.documents.isin(chosen)]
+        """These topics alone, by position and in this order, as `Corpus.select` gives them."""
+        part = self.within(topics)
         return replace(
-            kept,
-            corpus=self.corpus.select(chosen),
+            part, encoded=_only_texts(self.encoded, np.append(part.rows.index, part.documents.index))
+        )
+
+    def within(self, topics: Sequence[int] | np.ndarray) -> "Counts":
+        """As `select`, but `encoded` is shared and not copied. For a learner to split its training topics."""
+        chosen = self._positions(topics)
+        renumbered = np.full(len(self.corpus), -1)
+        renumbered[chosen] = np.arange(len(chosen))
+        topic, owner = renumbered[self.topic], renumbered[self.documents.to_numpy()]
+        rows = np.flatnonzero(topic >= 0)
+        rows = rows[np.argsort(topic[rows], kind="stable")]
+        return replace(
+            self,
+            corpus=self.corpus.select(chosen.tolist()),
             sources=self.sources[chosen],
             backgrounds=self.backgrounds[chosen],
-            rows=kept.rows.assign(topic=np.searchsorted(chosen, kept.topic)),
-            encoded=_only_texts(self.encoded, np.append(kept.rows.index, documents.index)),
-            documents=pd.Series(np.searchsorted(chosen, documents), documents.index),
+            texts=self.texts[rows],
+            rows=self.rows.iloc[rows].assign(topic=topic[rows]),
+            documents=pd.Series(owner[owner >= 0], self.documents.index[owner >= 0]),
         )
+
+    def _positions(self, topics: Sequence[int] | np.ndarray) -> np.ndarray:
+        given, size = np.array(list(topics)), len(self.corpus)
+        if given.dtype.kind not in "iu" or not (-size <= given.min() and given.max() < size):
+            raise KLearnError(
+                f"Select topics of {self.corpus.name} by their positions, from 0 to {size - 1:,}. "
+                f"Got {some(given) or 'none'}."
+            )
+        return given.astype(int) % size
 
     def keep(self, mask: np.ndarray | pd.Series) -> "Counts":
         """All topics, with only the summaries and references that `mask` marks."""
@@ -114,10 +134,9 @@ class Counts:
         """The same texts under other human scores; NaN marks a text without one."""
         rows = self.rows.assign(human=np.asarray(scores, dtype=float))
         summaries = [list(topic.summaries) for topic in self.corpus]
-        for topic, place, human in rows.loc[rows["place"] >= 0, ["topic", "place", "human"]].itertuples(
-            index=False
-        ):
-            scored = {"score": human} if np.isfinite(human) else {"score": None, "ratings": {}}
+        listed = rows[rows["place"] >= 0]
+        for topic, place, human in zip(listed["topic"], listed["place"], listed["human"], strict=True):
+            scored = {"score": human} if math.isfinite(human) else {"score": None, "ratings": {}}
             summaries[topic][place] = replace(summaries[topic][place], **scored)
         topics = [replace(topic, summaries=own) for topic, own in zip(self.corpus, summaries, strict=True)]
         return replace(self, corpus=replace(self.corpus, topics=topics), rows=rows)
@@ -137,7 +156,7 @@ class Counts:
         new = ~self.rows.index.isin(() if known is None else known.index)
         if known is None or new.any():
             part = self.keep(new)
-            part = part.select(part.topic) if new.any() else part
+            part = part.select(np.unique(part.topic)) if new.any() else part
             known = self._memo[key] = pd.concat([known, compute(part).set_axis(part.rows.index)])
         return known.loc[self.rows.index]
 
@@ -153,7 +172,7 @@ class Counts:
             return pd.DataFrame({"word": self.vocabulary, "unit": self.vocabulary, "count": totals})
         included = np.zeros(self.encoded.matrix.shape[0], dtype=bool)
         included[self.rows.index] = included[self.documents.index] = True
-        totals = np.bincount(tokens.word[included[tokens.text]], minlength=len(tokens.words))
+        totals = tokens.occurrences(included[tokens.text])
         seen = (totals > 0) & ~tokens.is_stop
         units = self.vocabulary[tokens.unit[seen]]
         return pd.DataFrame({"word": tokens.words[seen], "unit": units, "count": totals[seen]})
@@ -161,12 +180,14 @@ class Counts:
 
 def _only_texts(encoded: Encoded, kept: np.ndarray) -> Encoded:
     """Every other text is emptied, so that these keep their places."""
-    is_kept = np.isin(np.arange(encoded.matrix.shape[0]), kept)
-    sizes = np.diff(encoded.matrix.indptr) * is_kept
+    is_kept = np.zeros(encoded.matrix.shape[0], dtype=bool)
+    is_kept[kept] = True
     rows = encoded.matrix[np.flatnonzero(is_kept)]
-    matrix = Matrix((rows.data, rows.indices, np.append(0, sizes.cumsum())), shape=encoded.matrix.shape)
+    starts = rows.indptr[np.append(0, is_kept.cumsum())]
+    matrix = Matrix((rows.data, rows.indices, starts), shape=encoded.matrix.shape)
     if (tokens := encoded.tokens) is not None:
-        own = is_kept[tokens.text]
+        first_token = np.searchsorted(tokens.text, np.arange(len(is_kept) + 1, dtype=tokens.text.dtype))
+        own = is_kept.repeat(np.diff(first_token))
         tokens = replace(tokens, text=tokens.text[own], word=tokens.word[own])
     return replace(encoded, matrix=matrix, tokens=tokens)
 
@@ -223,9 +244,19 @@ def sum_rows(matrix: Matrix, owner: pd.Series, owners: int) -> Matrix:
     return total
 
 
+def for_entries(matrix: Matrix, of_rows: np.ndarray) -> np.ndarray:
+    """From a value for each row, that value for each of the row's stored entries."""
+    return of_rows.repeat(matrix.indptr[1:] - matrix.indptr[:-1])
+
+
 def row_of_entries(matrix: Matrix) -> np.ndarray:
     """For each stored entry, its row."""
-    return np.arange(matrix.shape[0]).repeat(matrix.indptr[1:] - matrix.indptr[:-1])
+    return for_entries(matrix, np.arange(matrix.shape[0]))
+
+
+def used_columns(matrix: Matrix) -> np.ndarray:
+    """The columns that hold an entry, in order."""
+    return np.flatnonzero(np.bincount(matrix.indices))
 
 
 def with_entries(matrix: Matrix, values: np.ndarray) -> Matrix:
@@ -237,15 +268,15 @@ def with_entries(matrix: Matrix, values: np.ndarray) -> Matrix:
 
 def sum_entries(matrix: Matrix, values: np.ndarray) -> np.ndarray:
     """Row sums of one value for each stored entry."""
-    return np.bincount(row_of_entries(matrix), values, matrix.shape[0]).astype(float)
+    return with_entries(matrix, np.asarray(values, dtype=float)) @ np.ones(matrix.shape[1])
 
 
 def distributions(matrix: Matrix) -> Matrix:
     """Rows scaled to sum to 1. An empty row stays empty."""
-    row = row_of_entries(matrix)
-    return with_entries(matrix, matrix.data / np.bincount(row, matrix.data)[row])
+    totals = sum_entries(matrix, matrix.data)
+    return with_entries(matrix, matrix.data / for_entries(matrix, totals))
 
 
 def lookup(table: Matrix, texts: Matrix, topic: np.ndarray) -> np.ndarray:
     """For each entry of `texts`, the value of the same unit in its topic's row of `table`."""
-    return table[topic[row_of_entries(texts)], texts.indices] if texts.nnz else np.zeros(0)
+    return table[for_entries(texts, topic), texts.indices] if texts.nnz else np.zeros(0)

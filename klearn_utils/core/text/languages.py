@@ -1,6 +1,5 @@
 """Noticing that a text is not in the language that its units were told."""
 
-import numpy as np
 import Stemmer
 
 from klearn_utils._support.errors import warn
@@ -17,7 +16,7 @@ def warn_of_another_language(encoded: Encoded, units: Units) -> None:
     if tokens is None or not (ours := stop_words(language)):
         return
     # Lone letters say little: they are also initials, variables and list marks.
-    counted = zip(tokens.words, np.bincount(tokens.word).tolist(), strict=True)
+    counted = zip(tokens.words, tokens.occurrences().tolist(), strict=True)
     times = {word: number for word, number in counted if len(word.encode()) > 1}
     known, foreign = ours.intersection(times), frozenset(times) - ours
 

@@ -9,12 +9,14 @@ import pandas as pd
 from scipy.sparse.linalg import LinearOperator, cg
 
 from klearn_utils._support.errors import KLearnError
-from klearn_utils.core.text.counts import Counts, Matrix, row_of_entries, sum_entries, sum_rows, with_entries
+from klearn_utils.core.text.counts import Counts, Matrix, for_entries, sum_entries, sum_rows, with_entries
 from klearn_utils.core.text.splitting import split_sentences
 from klearn_utils.core.text.units import language_of
 
 MAX_LINKED = 50_000  # sentences in LexRank's graph, which takes a bit for each pair
 BLOCK = 2**20  # cosines held at a time
+
+_split_once = lru_cache(maxsize=2_048)(split_sentences)  # folds share most of their documents
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Sentences:
             (sentence, (owner, document, position))
             for owner, documents in enumerate(owners)
             for document, text in enumerate(documents)
-            for position, sentence in enumerate(split_sentences(text, language))
+            for position, sentence in enumerate(_split_once(text, language))
         ]
         places = np.array([place for _, place in found], dtype=int).reshape(-1, 3)
         return cls([sentence for sentence, _ in found], *places.T)
@@ -60,7 +62,7 @@ def unit_rows(sentences: Matrix, idf: np.ndarray) -> Matrix:
     """Tf-idf rows of length 1."""
     values = sentences.data * idf[sentences.indices]
     return with_entries(
-        sentences, values / np.sqrt(sum_entries(sentences, values**2))[row_of_entries(sentences)]
+        sentences, values / for_entries(sentences, np.sqrt(sum_entries(sentences, values**2)))
     )
 
 

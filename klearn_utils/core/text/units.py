@@ -1,6 +1,6 @@
 """Text to semantic units: stemmed words, counted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Protocol
@@ -16,6 +16,7 @@ from klearn_utils._support.errors import KLearnError, warn
 from klearn_utils._support.storage import RESOURCES
 from klearn_utils.core.text.spelling import UNSPACED_LETTER, fold, prepared, words_in
 
+TEXTS_AT_A_TIME = 4_000  # splitting takes ten times the memory of the texts
 # ASCII punctuation parts words, but for the marks that numbers and contractions hold.
 _PUNCTUATION_TO_SPACE = bytes(
     b if b > 127 or chr(b).isalnum() or chr(b) in ".,'`" else 32 for b in range(256)
@@ -38,6 +39,12 @@ class Tokens:
     words: np.ndarray  # the distinct words
     unit: np.ndarray  # for each word, its position in the vocabulary
     is_stop: np.ndarray  # for each word
+
+    def occurrences(self, of_tokens: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """How often each word occurs, among all tokens or some."""
+        totals = np.zeros(len(self.words), dtype=int)
+        np.add.at(totals, self.word[of_tokens], 1)  # bincount would first copy the tokens at twice the width
+        return totals
 
 
 @dataclass(frozen=True)
@@ -92,7 +99,7 @@ class Words:
         return {"kind": "words", "language": self.language, "keep_stop_words": self.keep_stop_words}
 
     def encode(self, texts: Sequence[str]) -> Encoded:
-        text, word, words = self._tokenise(texts)
+        words, batches = self._tokenise(texts)
         stems = Stemmer.Stemmer(self.language, 0).stemWords(words)
         unit = pc.rank(pa.array(stems, pa.large_string()), tiebreaker="dense").to_numpy().astype(np.int32) - 1
         in_order = np.empty(unit.max(initial=-1) + 1, dtype=object)
@@ -100,28 +107,51 @@ class Words:
         vocabulary = pd.Index(in_order, dtype=object)
         ignored = frozenset() if self.keep_stop_words else stop_words(self.language)
         is_stop = np.fromiter(map(ignored.__contains__, words), bool, len(words))
-        kept = np.flatnonzero(~is_stop.take(word))  # quicker than a mask that changes at every other word
-        matrix = tally(text[kept], unit.take(word[kept]), (len(texts), len(vocabulary)))
+
+        matrices, running, sizes = [], [], []
+        for word, size in batches:
+            kept = np.flatnonzero(~is_stop.take(word))  # quicker than a mask that changes at every other word
+            text = np.repeat(np.arange(len(size)), size)
+            matrices.append(tally(text[kept], unit.take(word[kept]), (len(size), len(vocabulary))))
+            running.append(word)
+            sizes.append(size)
+        matrix, word = sparse.vstack(matrices, format="csr"), np.concatenate(running)
+        del matrices, running
+        text = np.repeat(np.arange(len(texts), dtype=np.int32), np.concatenate(sizes))
         return Encoded(vocabulary, matrix, Tokens(text, word, np.array(words, dtype=object), unit, is_stop))
 
-    def _tokenise(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, list[str]]:
-        # Splitting in Arrow is many times faster than a Unicode pattern, which then sees each chunk once.
+    def _chunks(self, texts: Sequence[str]) -> pa.ListArray:
+        """What spaces and ASCII punctuation separate in each text, with each distinct chunk stored once."""
         marks = _PUNCTUATION_TO_SPACE if self.language == "turkish" else _PUNCTUATION_TO_SPACE.lower()
         spaced = [prepared(text, self.language).encode(errors="replace").translate(marks) for text in texts]
         split = pc.ascii_split_whitespace(pa.array(spaced, pa.large_string()))
         chunks = pc.ascii_rtrim(split.flatten(), ".,'").dictionary_encode()
-        is_odd = pc.invert(pc.match_substring_regex(chunks.dictionary, "^[a-z0-9]+$"))
-        odd = chunks.dictionary.filter(is_odd).to_pylist()
+        return pa.ListArray.from_arrays(split.offsets, chunks)
+
+    def _tokenise(self, texts: Sequence[str]) -> tuple[list[str], Iterator[tuple[np.ndarray, np.ndarray]]]:
+        """The distinct words; and, a batch of texts at a time, the running words and each text's number of them."""
+        # Splitting in Arrow is many times faster than a Unicode pattern, which then sees each chunk once.
+        starts = range(0, max(len(texts), 1), TEXTS_AT_A_TIME)
+        chunked = pa.chunked_array([self._chunks(texts[start : start + TEXTS_AT_A_TIME]) for start in starts])
+        batches = chunked.unify_dictionaries().chunks
+        distinct = batches[0].values.dictionary
+        is_odd = pc.invert(pc.match_substring_regex(distinct, "^[a-z0-9]+$"))
+        odd = distinct.filter(is_odd).to_pylist()
         respelled = pa.array(
             [" ".join(words_in(chunk, self.language)) or None for chunk in odd], pa.large_string()
         )
-        parts = pc.split_pattern(pc.replace_with_mask(chunks.dictionary, is_odd, respelled), " ")
+        parts = pc.split_pattern(pc.replace_with_mask(distinct, is_odd, respelled), " ")
         words = parts.flatten().dictionary_encode()
+        words_of_chunk = pa.ListArray.from_arrays(parts.offsets, words.indices)
 
-        words_of_chunk = pa.ListArray.from_arrays(parts.offsets, words.indices).take(chunks.indices)
-        text_ends = words_of_chunk.offsets.to_numpy()[split.offsets.to_numpy()]
-        text = np.repeat(np.arange(len(texts), dtype=np.int32), np.diff(text_ends))
-        return text, words_of_chunk.flatten().to_numpy(), words.dictionary.to_pylist()
+        def spelled_out() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+            while batches:
+                batch = batches.pop(0)
+                running = words_of_chunk.take(batch.values.indices)
+                text_ends = running.offsets.to_numpy()[batch.offsets.to_numpy()]
+                yield running.flatten().to_numpy(), np.diff(text_ends)
+
+        return words.dictionary.to_pylist(), spelled_out()
 
 
 def language_of(units: Units) -> str:
@@ -147,7 +177,8 @@ def tally(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> spar
     width = max(shape[1], 1)
     cells, times = np.unique(rows.astype(np.int64) * width + columns, return_counts=True)
     starts = np.searchsorted(cells, np.arange(shape[0] + 1) * width)
-    return sparse.csr_array((times.astype(float), cells % width, starts), shape=shape)
+    index = sparse.get_index_dtype(maxval=max(len(cells), width))
+    return sparse.csr_array((times.astype(float), (cells % width).astype(index), starts.astype(index)), shape)
 
 
 def bigrams(encoded: Encoded, *, across_stop_words: bool = False) -> sparse.csr_array:

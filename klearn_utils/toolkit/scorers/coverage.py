@@ -68,7 +68,8 @@ def robust_terms(counts: Counts, idf: np.ndarray) -> pd.DataFrame:
     trusted = in_phrase | (idf[unit] > RARE)
     held = tally(row[trusted], unit[trusted], counts.texts.shape)
     place = np.arange(len(row))
-    last_in_phrase = np.maximum.accumulate(np.where(in_phrase, place, np.searchsorted(row, row) - 1))
+    before_text = np.maximum.accumulate(np.where(np.diff(row, prepend=-1) != 0, place, 0)) - 1
+    last_in_phrase = np.maximum.accumulate(np.where(in_phrase, place, before_text))
     terms = {
         "trusted_coverage": np.log(covered(importance_mass(counts, idf), held, counts.topic) + FLOOR),
         "drift": -np.bincount(row[place - last_in_phrase >= CLAUSE], minlength=len(counts.rows)),

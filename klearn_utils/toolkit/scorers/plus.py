@@ -15,7 +15,7 @@ from klearn_utils.core.learners.examples import Pairs, rated
 from klearn_utils.core.learners.gradient import choose_penalty, softmax_prior
 from klearn_utils.core.model.prior import readable
 from klearn_utils.core.model.theta import DELTA
-from klearn_utils.core.text.counts import Counts, distributions
+from klearn_utils.core.text.counts import Counts, distributions, used_columns
 from klearn_utils.toolkit.encoders.embeddings import SENTENCE_MODEL, embed
 from klearn_utils.toolkit.scorers.frequencies import BASE_UNITS, idf_table
 from klearn_utils.toolkit.scorers.term_values import FAMILY, unweighted_terms
@@ -131,7 +131,7 @@ def _learn(
     terms["informativeness"] += terms["entropy"]
     terms = terms.drop(columns=["off_topic", *without], errors="ignore")
     holds_k_fixed = {"learned_k", "informativeness"} & set(without)
-    units = np.zeros(0, dtype=int) if holds_k_fixed else np.unique(counts.texts.indices)
+    units = np.zeros(0, dtype=int) if holds_k_fixed else used_columns(counts.texts)
     listed = table.index.append(counts.vocabulary[units]).unique()
     places = listed.get_indexer(counts.vocabulary[units])
     vectors = _word_vectors(table["word"], listed[len(table) :], encoder) if encoder else None

@@ -22,6 +22,7 @@ from klearn_utils.core.text.counts import (
     lookup,
     sum_entries,
     sum_rows,
+    used_columns,
     with_entries,
 )
 from klearn_utils.core.text.splitting import split_sentences
@@ -148,7 +149,7 @@ def _with_unlisted_words(scorer: Scorer, counts: Counts) -> Prior:
     prior, terms = scorer.prior, scorer.terms
     if not terms.encoder:
         return prior
-    unlisted = counts.vocabulary[np.unique(counts.texts.indices)].difference(prior.weights.index)
+    unlisted = counts.vocabulary[used_columns(counts.texts)].difference(prior.weights.index)
     if unlisted.empty:
         return prior
     vectors = embed(list(unlisted), terms.encoder)
