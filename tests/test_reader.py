@@ -1,5 +1,6 @@
 """A summary for one reader."""
 
+import io
 import pickle
 
 import numpy as np
@@ -8,9 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from klearn_utils import KLearnError, Reader, Words
+from klearn_utils import Corpus, KLearnError, Reader, Topic, Words
 from klearn_utils._support.errors import KLearnWarning
 from klearn_utils._support.storage import EXAMPLES
+from klearn_utils.cli import app
 from klearn_utils.core.text.units import word_count
 from klearn_utils.toolkit.reader import STEP, passages
 
@@ -140,3 +142,60 @@ def test_an_extract_keeps_its_budget_and_says_nothing_twice():
 def test_bad_input_is_named(call, message):
     with pytest.raises(KLearnError, match=message):
         call()
+
+
+@pytest.fixture
+def files(tmp_path):
+    """Monday's report as a folder, a text and two corpus files; Friday's with summaries of it."""
+    (tmp_path / "read" / "march").mkdir(parents=True)
+    (tmp_path / "read" / "march" / "monday.txt").write_text(MONDAY)
+    (tmp_path / "read" / ".DS_Store").write_bytes(b"\0\xff")
+    (tmp_path / "friday.txt").write_text(FRIDAY)
+    pd.DataFrame({"document": [MONDAY]}).to_csv(tmp_path / "read.csv", index=False)
+    Corpus("read", [Topic("monday", MONDAY, references=[BOMB])]).save(tmp_path / "read.jsonl")
+    rows = {"topic": list("fmf"), "document": [FRIDAY, MONDAY, FRIDAY], "summary": [FERRY, FERRY, BOMB]}
+    pd.DataFrame(rows).to_csv(tmp_path / "drafts.csv", index=False)
+
+
+@pytest.mark.parametrize("history", ["read", "read/march/monday.txt", "read.csv", "read.jsonl"])
+def test_the_commands_take_a_reader(history, run, files):
+    assert run("summarize", "friday.txt", "--reader", history).splitlines() == [BOMB, SOLDIERS]
+    table = pd.read_csv(io.StringIO(run("score", "drafts.csv", "--reader", history, "--format", "csv")))
+    reader = Reader(MONDAY)
+    ferry, bomb = reader.score([FERRY, BOMB], FRIDAY)
+    assert table["score"].tolist() == pytest.approx([ferry, 0, bomb])
+    assert table["novelty"].tolist() == pytest.approx([reader.novelty(FRIDAY), 0, reader.novelty(FRIDAY)])
+
+
+def test_summarize_says_when_nothing_is_new(run, files, capsys):
+    app(["summarize", "friday.txt", "--reader", "read", "--background", "friday.txt"], standalone_mode=False)
+    assert capsys.readouterr() == ("", "There is nothing new here for this reader.\n")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "score drafts.csv --prior robust",
+        "score drafts.csv --terms",
+        "score drafts.csv --alpha 0",
+        "score drafts.csv --jobs 2",
+        "summarize friday.txt --prior robust",
+        "summarize friday.txt --seed 0",
+    ],
+)
+def test_an_option_that_a_reader_has_no_use_for_is_named(command, run, files):
+    with pytest.warns(KLearnWarning, match=f"{command.split()[2]} has no effect"):
+        run(*command.split(), "--reader", "read")
+
+
+def test_what_a_reader_cannot_use_is_named(run, files, tmp_path):
+    with pytest.raises(KLearnError, match="--by system does not apply"):
+        run("score", "drafts.csv", "--reader", "read", "--by", "system")
+    with pytest.raises(KLearnError, match="neither a folder"):
+        run("summarize", "friday.txt", "--reader", "raed")
+    Corpus("news", [Topic("friday", FRIDAY, summaries=[BOMB], background=FRIDAY)]).save(tmp_path / "n.jsonl")
+    with pytest.warns(KLearnWarning, match="backgrounds are not used: friday"):
+        run("score", "n.jsonl", "--reader", "read")
+    (tmp_path / "read" / "march" / "monday.txt").rename(tmp_path / "read" / "monday.pdf")
+    with pytest.warns(KLearnWarning, match="holds no text"), pytest.warns(KLearnWarning, match="monday.pdf"):
+        run("summarize", "friday.txt", "--reader", "read")

@@ -29,6 +29,11 @@ from klearn_utils.cli.options import (
     typed,
 )
 
+ReaderPath = Annotated[
+    str | None,
+    Option(metavar="PATH", help="Go by what is new to one who has read this folder of texts or corpus file."),
+]
+
 
 class ScoreBy(StrEnum):
     system = "system"
@@ -51,6 +56,7 @@ def score(
     seed: Seed = None,
     language: Language = None,
     keep_stop_words: KeepStopWords = False,
+    reader: ReaderPath = None,
 ) -> None:
     """Score every summary of a corpus."""
     from klearn_utils._support.tables import to_csv, to_latex, to_terminal
@@ -60,20 +66,31 @@ def score(
         raise KLearnError("--terms does not apply with --by system.")
     if not by and seed is not None:
         raise KLearnError("--seed does not apply without --by system.")
-    loaded, units = prior_and_units(prior, language, keep_stop_words)
+    if by and reader is not None:
+        raise KLearnError("--by system does not apply with --reader.")
     reading = one_criterion(reading)
-    options = {"units": units, "words": words, **reading, **scoring, **workers}
-    if by:
-        from klearn_utils.toolkit.evaluation.ranking import rank_systems
+    if reader is not None:
+        from klearn_utils.cli import one_reader
+        from klearn_utils.toolkit.corpora.catalog import open_corpus
 
-        table = rank_systems(corpus, loaded, **typed(seed=seed), **options)
+        one_reader.warn_of_unused(prior, terms=terms, **scoring, **workers)
+        _, topics = open_corpus(corpus, **reading)
+        person = one_reader.open_reader(reader, reading.get("encoding"), language, keep_stop_words)
+        table, caption = one_reader.scores(person, topics, words), f"Scores for a reader of {reader}."
     else:
-        table = apply.score(corpus, loaded, terms=terms, **options)
+        loaded, units = prior_and_units(prior, language, keep_stop_words)
+        options = {"units": units, "words": words, **reading, **scoring, **workers}
+        caption = f"Scores under the prior {prior}."
+        if by:
+            from klearn_utils.toolkit.evaluation.ranking import rank_systems
+
+            table = rank_systems(corpus, loaded, **typed(seed=seed), **options)
+        else:
+            table = apply.score(corpus, loaded, terms=terms, **options)
     warn_of_unused_criterion(corpus, reading, "score")
     if output is Format.table:
         print(to_terminal(table))
     else:
-        caption = f"Scores under the prior {prior}."
         sys.stdout.write(to_csv(table) if output is Format.csv else to_latex(table, caption))
 
 
@@ -86,6 +103,7 @@ def summarize(
     language: Language = None,
     keep_stop_words: KeepStopWords = False,
     encoding: Encoding = None,
+    reader: ReaderPath = None,
 ) -> None:
     """Extract a summary, one sentence a line. Files after --background are what the reader already knows."""
     from klearn_utils._support.tables import printable
@@ -107,10 +125,19 @@ def summarize(
                 raise KLearnError(f"{name} is empty.")
     if not documents or (into is background and not background):
         raise KLearnError("Name the files to summarize first, then --background and the files already read.")
-    loaded, units = prior_and_units(prior, language, keep_stop_words)
-    for line in summarizing.summarize(
-        documents, loaded, words=words, background=background, units=units, **typed(seed=seed)
-    ):
+    if reader is not None:
+        from klearn_utils.cli import one_reader
+
+        one_reader.warn_of_unused(prior, seed=seed)
+        person = one_reader.open_reader(reader, encoding, language, keep_stop_words).read(background)
+        if not (lines := person.summarize(documents, words)):
+            print("There is nothing new here for this reader.", file=sys.stderr)
+    else:
+        loaded, units = prior_and_units(prior, language, keep_stop_words)
+        lines = summarizing.summarize(
+            documents, loaded, words=words, background=background, units=units, **typed(seed=seed)
+        )
+    for line in lines:
         print(printable(line))
 
 
