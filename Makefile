@@ -15,10 +15,10 @@ lab: $(VENV)/lab  ## open the notebooks in JupyterLab
 
 test: lint pytest
 
-pytest: $(VENV)/installed
+pytest: $(VENV)/dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
-lint: $(VENV)/installed
+lint: $(VENV)/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -32,15 +32,16 @@ check-results: $(VENV)/installed  ## compare figures/ and the README with a fini
 priors: $(VENV)/installed  ## rebuild the priors that ship in the package
 	$(BIN)/python scripts/build_priors.py
 
-benchmark: $(VENV)/installed
+benchmark: $(VENV)/dev
 	$(BIN)/python -m benchmarks $(ARGS)
 
-$(VENV)/lab: $(VENV)/installed
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[lab]"
+$(VENV)/lab $(VENV)/dev: $(VENV)/installed
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[$(@F)]"
 	touch $@
 
 $(VENV)/installed: pyproject.toml constraints.txt
+	@$(or $(wildcard $(BIN)/python),$(PYTHON)) scripts/check_platform.py
 	@echo "Installing into $(VENV). The first time, this takes a few minutes."
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[dev]"
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e .
 	touch $@

@@ -14,6 +14,7 @@ RESOURCES = PACKAGE / "resources"
 IN_CHECKOUT = not (PACKAGE / "notebooks").is_dir()  # a wheel holds the notebooks inside the package
 PROJECT = PACKAGE.parent if IN_CHECKOUT else PACKAGE
 NOTEBOOKS = PROJECT / "notebooks"
+DOCS = PROJECT / "docs"
 EXAMPLES = PROJECT / "data" / "examples"
 
 

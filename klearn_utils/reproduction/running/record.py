@@ -18,6 +18,7 @@ from klearn_utils._support.errors import KLearnError
 from klearn_utils._support.storage import write_text
 
 MANIFEST, REPORT, INDEX = "manifest.json", "report.html", "figures/README.md"
+EDITED = "its files were changed afterwards"
 
 
 def _sha256(path: Path) -> str:
@@ -29,11 +30,45 @@ def _files(folder: Path) -> dict[str, str]:
     return {path.relative_to(folder).as_posix(): _sha256(path) for path in paths}
 
 
+def _manifest(folder: Path) -> dict[str, Any]:
+    """It is empty if there is none, or if a file of that name is not ours."""
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        return manifest if all("files" in entry for entry in manifest["notebooks"].values()) else {}
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        return {}
+
+
+def holds_corpora(folder: Path) -> bool:
+    return bool(_manifest(folder).get("data", {}).get("corpora"))
+
+
 def caveats(figures: Path) -> dict[str, str]:
     """By a file's name, what sets it apart from a plain run on today's data, as in "made with seed=5"."""
-    path = figures.parent / MANIFEST
-    entries = json.loads(path.read_bytes())["notebooks"].values() if path.exists() else []
-    return {Path(file).name: entry["caveat"] for entry in entries for file in entry.get("files", ())}
+    entries = _manifest(figures.parent).get("notebooks", {}).values()
+    return {Path(file).name: entry["caveat"] for entry in entries for file in entry["files"]}
+
+
+def _is_edited(folder: Path, entry: dict[str, Any]) -> bool:
+    return any(_sha256(folder / file) != sha256 for file, sha256 in entry["files"].items())
+
+
+def note_edits(folder: Path) -> dict[str, Any]:
+    """Mark the entries whose files have just changed. If there are any, return the new manifest."""
+    manifest = _manifest(folder)
+    entries = manifest.get("notebooks", {}).values()
+    edited = [entry for entry in entries if EDITED not in entry["caveat"] and _is_edited(folder, entry)]
+    if not edited:
+        return {}
+    for entry in edited:
+        entry["caveat"] = "; ".join(filter(None, [entry["caveat"], EDITED]))
+    write_text(folder / MANIFEST, json.dumps(manifest, indent=1))
+    return manifest
+
+
+def without_folders(value: Any) -> Any:
+    """An absolute path as its last part, since pages travel and the builder's folders are private."""
+    return Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value
 
 
 class Record:
@@ -66,7 +101,7 @@ class Record:
                     (self.folder / name).rename(aside / name)
             print(f"The run that release 1.0 left here is now in {aside}.", file=sys.stderr)
             return {}
-        if corpora != list(self.header["data"]["corpora"]):
+        if corpora and corpora != list(self.header["data"]["corpora"]):
             raise KLearnError(
                 f"{self.folder} holds a run on other corpora, and the two would mix. Choose another --out."
             )
@@ -106,7 +141,7 @@ class Record:
     def land(self, name: str, entry: dict[str, Any], workspace: Path) -> None:
         """Call it from a worker thread, which Ctrl-C does not reach. Even a kill leaves the manifest true."""
         files = {} if entry["status"] == "skipped" else _files(workspace)
-        entry = entry | {"data": self._data, "files": files}
+        entry = entry | {"data": self._data, "plugins": self.header["plugins"], "files": files}
         with self._landing:
             for page in (REPORT, INDEX):
                 (self.folder / page).unlink(missing_ok=True)
@@ -132,13 +167,16 @@ class Record:
             entry["files"] = {}
 
     def _caveat(self, entry: dict[str, Any]) -> str:
-        settings = ", ".join(f"{name}={value}" for name, value in entry["settings"].items())
-        edited = any(_sha256(self.folder / file) != sha256 for file, sha256 in entry["files"].items())
+        settings = ", ".join(f"{name}={without_folders(value)}" for name, value in entry["settings"].items())
+        plugins = self.header["plugins"]
         found = {
             f"made with {settings}": settings,
-            "made before the data changed": entry["data"] != self._data,
+            "made before the data changed": entry["data"] != self._data and not entry.get("own_data"),
+            "made before the plugin changed": any(
+                plugins.get(name, sha256) != sha256 for name, sha256 in entry.get("plugins", {}).items()
+            ),
             "its notebook failed": entry["status"] == "failed",
-            "its files were changed afterwards": edited,
+            EDITED: _is_edited(self.folder, entry),
         }
         return "; ".join(text for text, applies in found.items() if applies)
 

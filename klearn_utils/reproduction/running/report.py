@@ -2,24 +2,18 @@
 
 import json
 import re
-from html import escape
 from pathlib import Path
 from typing import Any
 
-import mistune
-from latex2mathml.converter import convert
-from pygments import highlight
-from pygments.formatters import HtmlFormatter
-from pygments.lexers import PythonLexer
-
 from klearn_utils._support.storage import write_text
 from klearn_utils._support.templating import render
+from klearn_utils.reproduction.running.pages import MANUAL, notebook_html, output_html, write_manual
 from klearn_utils.reproduction.running.record import INDEX, REPORT
 
-# The papers' artifacts, in their order. Any other is an extra of ours.
+# The papers' artifacts, with the main result first. Any other is an extra of ours.
 PAPERS = {
-    "fig1": "Figure 1",
     "table1": "Table 1",
+    "fig1": "Figure 1",
     "fig2": "Figure 2",
     "table2": "Table 2",
     "lda_topics": "Known and unknown topics",
@@ -35,69 +29,35 @@ PAPERS = {
 }
 
 
-class _Renderer(mistune.HTMLRenderer):
-    """Formulas become MathML, which needs no script, and links between notebooks stay on the page."""
-
-    def block_math(self, text: str) -> str:
-        return str(convert(text, display="block"))
-
-    def inline_math(self, text: str) -> str:
-        return str(convert(text))
-
-    def link(self, text: str, url: str, title: str | None = None) -> str:
-        if url.endswith(".ipynb"):
-            return super().link(text, f"#{Path(url).stem}", title)
-        return super().link(text, url, title) if url.startswith("http") else text
+def _outputs(notebook: dict[str, Any], marked: str) -> list[dict[str, Any]]:
+    outputs = (output for cell in notebook["cells"] for output in cell.get("outputs", []))
+    return [output for output in outputs if marked in output.get("metadata", {})]
 
 
-_markdown = mistune.create_markdown(renderer=_Renderer(), plugins=["table", "math"])
+def _described(output: dict[str, Any], folder: Path, name: str, entry: dict[str, Any]) -> dict[str, Any]:
+    """An output for the templates. Unless it is a saved table or figure, its `artifact` is empty."""
+    mark = {"artifact": "", "caption": "", "corpus": ""} | output["metadata"].get("klearn", {})
+    return mark | {
+        "title": PAPERS.get(mark["artifact"], ""),
+        "gist": _gist(mark["caption"]),
+        "html": output_html(output),
+        "is_figure": "image/png" in output["data"],
+        "width": output["metadata"].get("image/png", {}).get("width", 700),
+        "files": sorted(file.name for file in (folder / "figures").glob(f"{mark['artifact']}.*")),
+        "notebook": name,
+        "caveat": entry.get("caveat", ""),
+        "sums_up": entry.get("reads_others", False),
+    }
 
 
-def _output(output: dict[str, Any]) -> str:
-    data = {kind: "".join(value) for kind, value in output.get("data", {}).items()}
-    if "image/png" in data:
-        width = int(output["metadata"].get("image/png", {}).get("width", 700))
-        source = f"data:image/png;base64,{data['image/png'].strip()}"
-        return f'<img width="{width}" alt="{escape(data.get("text/plain", ""))}" src="{source}">'
-    if "text/html" in data:
-        return f'<div class="output">{data["text/html"]}</div>'
-    text = data.get("text/plain") or "".join(output.get("text", "")) or "\n".join(output.get("traceback", []))
-    plain = re.sub(r"\x1b\[[\d;]*m", "", text)
-    return f"<pre>{escape(plain)}</pre>"
-
-
-def _cell(cell: dict[str, Any]) -> str:
-    source = "".join(cell["source"])
-    if "papermill-error-cell-tag" in cell["metadata"].get("tags", []):
-        return ""
-    if cell["cell_type"] == "markdown":
-        return str(_markdown(source))
-    code = highlight(source, PythonLexer(), HtmlFormatter(noclasses=True))
-    return str(code) + "".join(map(_output, cell.get("outputs", [])))
-
-
-def _artifacts(folder: Path, name: str, entry: dict[str, Any], cells: list[Any]) -> list[dict[str, Any]]:
-    """The outputs that a notebook marked as saved tables and figures."""
-    outputs = [output for cell in cells for output in cell.get("outputs", [])]
-    return [
-        {"corpus": "", **mark}
-        | {
-            "title": PAPERS.get(mark["artifact"], ""),
-            "html": _output(output),
-            "is_figure": "image/png" in output["data"],
-            "width": output["metadata"].get("image/png", {}).get("width", 700),
-            "files": sorted(file.name for file in (folder / "figures").glob(f"{mark['artifact']}.*")),
-            "notebook": name,
-            "caveat": entry.get("caveat", ""),
-            "sums_up": entry.get("reads_others", False),
-        }
-        for output in outputs
-        if (mark := output.get("metadata", {}).get("klearn"))
-    ]
+def _gist(caption: str) -> str:
+    """A caption's first sentence, less a label such as "Table 1."."""
+    unlabelled = re.sub(r"^(Table|Fig\.|Figure) \d+\w?[.:] ", "", caption)
+    return re.split(r"(?<=[.?])\s+(?=[A-Z])", unlabelled)[0]
 
 
 def _sections(artifacts: list[dict[str, Any]], own: str) -> dict[str, list[dict[str, Any]]]:
-    """The claims lead, unless the corpus is the user's `own`: then their results do."""
+    """The papers' artifacts lead, unless the corpus is the user's `own`: then their results do."""
     order = list(PAPERS)
     papers = sorted(
         (each for each in artifacts if each["title"]), key=lambda each: order.index(each["artifact"])
@@ -110,29 +70,62 @@ def _sections(artifacts: list[dict[str, Any]], own: str) -> dict[str, list[dict[
         }
     else:
         sections = {
-            "Claims": [each for each in extras if each["sums_up"]],
             "The papers' figures and tables": papers,
+            "The claims, one by one": [each for each in extras if each["sums_up"]],
             "Our extras": [each for each in extras if not each["sums_up"]],
         }
     return {heading: members for heading, members in sections.items() if members}
 
 
+def _executed(folder: Path, entries: dict[str, Any]) -> dict[str, Any]:
+    """The notebooks that ran, in the order of reading."""
+    paths = {name: folder / "notebooks" / f"{name}.ipynb" for name in entries}
+    notebooks = {
+        name: json.loads(path.read_bytes())
+        for name, path in paths.items()
+        if entries[name]["status"] in ("ok", "failed") and path.exists()
+    }
+
+    def place(name: str) -> tuple[str, bool]:
+        follows = notebooks[name]["metadata"].get("klearn", {}).get("follows")
+        return follows or name, bool(follows)
+
+    return {name: notebooks[name] for name in sorted(notebooks, key=place)}
+
+
+def _heading(name: str, notebook: dict[str, Any]) -> str:
+    text = "\n".join("".join(cell["source"]) for cell in notebook["cells"] if cell["cell_type"] == "markdown")
+    return next(iter(re.findall(r"^# (.+)", text, re.MULTILINE)), name)
+
+
 def write_report(folder: Path, manifest: dict[str, Any]) -> Path:
     """Built from the executed notebooks that the manifest lists, so it shows nothing stale."""
-    notebooks, artifacts = {}, []
-    caveats: dict[str, list[str]] = {}
-    for name, entry in manifest["notebooks"].items():
-        path = folder / "notebooks" / f"{name}.ipynb"
-        if entry["status"] in ("ok", "failed") and path.exists():
-            cells = json.loads(path.read_bytes())["cells"]
-            notebooks[name] = "".join(map(_cell, cells))
-            artifacts += _artifacts(folder, name, entry, cells)
-            if entry["status"] == "ok" and entry.get("caveat"):
-                caveats.setdefault(entry["caveat"], []).append(name)
+    entries = manifest["notebooks"]
+    executed = _executed(folder, entries)
     own = manifest["suite"] if manifest["parameters"].get("corpus") else ""
-    title = f"KLearn on {own}" if own else f"KLearn, reproduced: the {manifest['suite']} suite"
-    shared = {"title": title, "manifest": manifest, "caveats": caveats, "sections": _sections(artifacts, own)}
+    opening, artifacts = [], []
+    caveats: dict[str, list[str]] = {}
+    for name, notebook in executed.items():
+        entry = entries[name]
+        artifacts += [_described(each, folder, name, entry) for each in _outputs(notebook, "klearn")]
+        if entry["status"] == "ok" and not own:
+            opening += [
+                _described(each, folder, name, entry) for each in _outputs(notebook, "klearn_opening")
+            ]
+        if entry["status"] == "ok" and entry.get("caveat"):
+            caveats.setdefault(entry["caveat"], []).append(name)
+    title = f"KLearn on {own}" if own else "KLearn, reproduced"
+    shared = {
+        "title": title,
+        "manifest": manifest,
+        "caveats": caveats,
+        "sections": _sections(artifacts, own),
+        "headings": {name: _heading(name, notebook) for name, notebook in executed.items()},
+    }
     write_text(folder / INDEX, render("index.md", **shared))
-    body = render("report.html", notebooks=notebooks, **shared)
+    notebooks = {name: notebook_html(notebook, executed) for name, notebook in executed.items()}
+    if any(f'href="{MANUAL}/' in html for html in notebooks.values()):
+        write_manual(folder, executed)
+    body = render("report.html", opening=opening, own=own, notebooks=notebooks, **shared)
     write_text(folder / REPORT, render("page.html", title=title, body=body))
     return folder / REPORT

@@ -1,7 +1,8 @@
 """`klearn reproduce`: check the request, run the notebooks side by side, and record the run.
 
-A notebook's metadata may hold, under `klearn`: `start`, its place in the queue; `headline`, an artifact
-to print at once; and `reads_others`, so that it runs last, and again whenever another has.
+A notebook's metadata may hold, under `klearn`: `start`, its place in the queue; `headline`, an artifact to print
+at once; `reads_others`, so that it runs last, and again whenever another has; `own_data`, if it needs no corpus;
+and `follows`, the notebook after which the report lists it.
 """
 
 import platform
@@ -25,11 +26,12 @@ from klearn_utils._support.storage import NOTEBOOKS
 from klearn_utils.core.text.units import Words
 from klearn_utils.reproduction.running.execution import Kernels, defaults
 from klearn_utils.reproduction.running.progress import board, following
-from klearn_utils.reproduction.running.record import Record
+from klearn_utils.reproduction.running.record import Record, holds_corpora
 from klearn_utils.reproduction.running.report import write_report
 from klearn_utils.reproduction.study.suites import Suite, choose_suite
 from klearn_utils.toolkit.corpora.downloads import SOURCES
 from klearn_utils.toolkit.encoders.pretrained import revision
+from klearn_utils.toolkit.plugins import load_plugin, loaded_plugins
 
 
 @dataclass(frozen=True)
@@ -39,12 +41,14 @@ class _Job:
     defaults: dict[str, Any]
     start: float
     reads_others: bool
+    own_data: bool
 
     @classmethod
     def of(cls, path: Path) -> "_Job":
         notebook = nbformat.read(path, 4)
         declared = notebook.metadata.get("klearn", {})
-        return cls(path, notebook, defaults(path), declared.get("start", inf), "reads_others" in declared)
+        start = declared.get("start", inf)
+        return cls(path, notebook, defaults(path), start, "reads_others" in declared, "own_data" in declared)
 
     def run(self, kernels: Kernels, record: Record, bars: Progress) -> None:
         name = self.path.stem
@@ -67,8 +71,10 @@ class _Job:
                 "parameters": used,
                 "settings": settings,
                 "models": {each: revision(each) for each in models},
+                "reads_others": self.reads_others,
+                "own_data": self.own_data,
             }
-            record.land(name, entry | {"reads_others": self.reads_others}, workspace)
+            record.land(name, entry, workspace)
         print(f"{name}: {entry['status']} in {entry['seconds']:.0f} s", file=sys.stderr)
 
 
@@ -104,19 +110,26 @@ def _check(parameters: dict[str, Any], accepted: list[dict[str, Any]]) -> None:
             raise KLearnError(f"The parameter {name} must be at least {least}, not {value}.")
 
 
-def _header(suite: Suite, parameters: dict[str, Any]) -> dict[str, Any]:
+def _suite(parameters: dict[str, Any], download: bool) -> Suite:
+    language = Words(parameters.get("language", "english"), keep_stop_words=True).language
+    reading = {name: parameters.get(name) for name in ("corpus", "columns", "encoding", "criterion", "tie")}
+    return choose_suite(parameters.get("suite", "auto"), language=language, download=download, **reading)
+
+
+def _header(suite: Suite, parameters: dict[str, Any], uses_corpora: bool) -> dict[str, Any]:
     """What the manifest says of the run as a whole."""
     ours = {"klearn_utils": __version__, "python": platform.python_version(), "stemmer": Stemmer.version()}
-    data = {
-        "corpora": {name: suite.load(name).sha256() for name in suite.judged or [suite.main]},
-        "downloads": {name: SOURCES[name]["files"] for name in suite.files},
-    }
+    corpora, files = (suite.judged or [suite.main], suite.files) if uses_corpora else ([], [])
     return {
         "suite": suite.name,
-        "note": suite.note,
+        "note": suite.note if uses_corpora else "The notebooks of this run bring their own data.",
         "versions": ours | installed_versions(),
         "parameters": parameters,
-        "data": data,
+        "plugins": loaded_plugins() if parameters.get("plugin") else {},
+        "data": {
+            "corpora": {name: suite.load(name).sha256() for name in corpora},
+            "downloads": {name: SOURCES[name]["files"] for name in files},
+        },
     }
 
 
@@ -133,22 +146,24 @@ def run_notebooks(
     """Run the chosen notebooks; whether none of them failed."""
     chosen = {path.stem: _Job.of(path) for path in _select(only, notebooks)}
     _check(parameters, [job.defaults for job in chosen.values()])
-    language = Words(parameters.get("language", "english"), keep_stop_words=True).language
-    corpus, columns, encoding, criterion = map(parameters.get, ("corpus", "columns", "encoding", "criterion"))
-    suite = choose_suite(parameters.get("suite", "auto"), corpus, columns, encoding, language, criterion)
+    if plugin := parameters.get("plugin"):
+        load_plugin(plugin)
+    uses_corpora = not all(job.own_data for job in chosen.values())
+    suite = _suite(parameters, download=uses_corpora)
+    if not uses_corpora and holds_corpora(suite.output_folder(parameters.get("out"))):
+        uses_corpora, suite = True, _suite(parameters, download=True)  # the manifest describes them too
     folder = suite.output_folder(parameters.get("out"))
     if folder == notebooks.resolve().parent:
         raise KLearnError(
             f"Writing to {folder} would overwrite the notebooks themselves. Choose another --out."
         )
-    banner = f"Suite: {suite.name}. {suite.note}"
-    print(banner, file=sys.stderr)
 
     # The notebooks get the suite as it was resolved here, so that all of them use the same one.
     resolved = suite.name if suite.own is None else "auto" if suite.downloads else "offline"
-    with Record.opened(
-        folder, _header(suite, parameters | {"suite": resolved, "out": str(folder)})
-    ) as record:
+    header = _header(suite, parameters | {"suite": resolved, "out": str(folder)}, uses_corpora)
+    banner = f"Suite: {suite.name}. {header['note']}"
+    print(banner, file=sys.stderr)
+    with Record.opened(folder, header) as record:
         for path in _select(None, notebooks):
             if record.entries.get(path.stem, {}).get("reads_others"):
                 chosen.setdefault(path.stem, _Job.of(path))

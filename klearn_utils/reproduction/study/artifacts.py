@@ -12,6 +12,8 @@ from klearn_utils._support.storage import write_text
 from klearn_utils._support.tables import to_csv, to_latex
 from klearn_utils.core.evaluation.statistics import Estimate
 from klearn_utils.reproduction.figures import catalog
+from klearn_utils.reproduction.running.record import REPORT, note_edits
+from klearn_utils.reproduction.running.report import write_report
 from klearn_utils.reproduction.study.display import flat, marks, say, show
 
 
@@ -38,6 +40,7 @@ class Artifacts:
 
     def save(self, name: str, table: pd.DataFrame) -> None:
         write_text(self.folder / f"{name}.csv", to_csv(as_numbers(flat(table))))
+        self._tell_the_report()
 
     def table(
         self,
@@ -53,6 +56,7 @@ class Artifacts:
         shown = flat(table if shown is None else shown)
         self.save(name, table)
         write_text(self.folder / f"{name}.tex", to_latex(shown, caption))
+        self._tell_the_report()
         show(shown, caption, name, corpus, opening=opening)
 
     def figure(
@@ -72,9 +76,16 @@ class Artifacts:
     def publish(self, figure: Figure, name: str, caption: str, corpus: str, *, opening: bool = False) -> None:
         catalog.write(figure, self.folder / f"{name}.pdf")
         catalog.write(figure, self.folder / f"{name}.png")
+        self._tell_the_report()
         picture = (self.folder / f"{name}.png").read_bytes()
         plt.close(figure)
         size = {"width": round(figure.get_figwidth() * 120)}
         metadata = {"image/png": size} | marks(name, caption, corpus, opening)
         display({"image/png": picture, "text/plain": caption}, metadata=metadata, raw=True)
         say(caption)
+
+    def _tell_the_report(self) -> None:
+        """If these files replace those of a finished run, its report must say so."""
+        run = self.folder.parent
+        if (run / REPORT).exists() and (manifest := note_edits(run)):
+            write_report(run, manifest)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from klearn_utils._support.cache import remembered
 from klearn_utils._support.errors import KLearnError
 from klearn_utils.core.corpus import Corpus
 from klearn_utils.core.evaluation.statistics import Estimate
@@ -22,12 +23,14 @@ from klearn_utils.reproduction.figures.parts import use_paper_style
 from klearn_utils.reproduction.study.artifacts import Artifacts
 from klearn_utils.reproduction.study.display import say, show, show_warnings_as_notes
 from klearn_utils.reproduction.study.recall import recalled
-from klearn_utils.reproduction.study.suites import Need, choose_suite
+from klearn_utils.reproduction.study.suites import EXAMPLES_ONLY, Need, choose_suite
 from klearn_utils.toolkit.corpora.catalog import count
-from klearn_utils.toolkit.evaluation.cross_validation import Evaluation, cross_validate
+from klearn_utils.toolkit.evaluation.cross_validation import Evaluation, cross_validate, held_out_method
 from klearn_utils.toolkit.evaluation.pooling import pool_evaluations
 from klearn_utils.toolkit.files.exchange import with_metrics
 from klearn_utils.toolkit.files.headers import comma_separated
+from klearn_utils.toolkit.methods.registry import Method
+from klearn_utils.toolkit.plugins import load_plugin
 
 
 class LacksData(KLearnError):
@@ -35,7 +38,7 @@ class LacksData(KLearnError):
 
 
 class Study:
-    """Made in a notebook's first cell after its parameters."""
+    """Made in a notebook's first cell after its parameters. One that has its `own_data` fetches and reads no corpus."""
 
     def __init__(
         self,
@@ -50,11 +53,21 @@ class Study:
         metrics: str | None = None,
         metrics_file: str | None = None,
         plugin: str | None = None,
+        *,
+        tie: str | None = None,
+        own_data: bool = False,
     ) -> None:
         show_warnings_as_notes()
         use_paper_style()
-        in_the_corpus = () if metrics_file else comma_separated(metrics)
-        self.suite = choose_suite(suite, corpus, columns, encoding, language, criterion, in_the_corpus)
+        if plugin:
+            load_plugin(plugin)
+        if own_data:
+            self.suite = EXAMPLES_ONLY
+        else:
+            in_the_corpus = () if metrics_file else comma_separated(metrics)
+            self.suite = choose_suite(
+                suite, corpus, columns, encoding, language, criterion, in_the_corpus, tie=tie
+            )
         self.units = Words(language, keep_stop_words)
         self.frequencies = (
             "wikipedia" if self.suite.downloads and self.units.language == "english" else "corpus"
@@ -111,10 +124,15 @@ class Study:
         return self._counts[name]
 
     def cross_validate(self, name: str, methods: Sequence[str], **options: Any) -> Evaluation:
-        """The parts of a pooled corpus are cross-validated apart and then pooled, as the paper's two years are."""
-        whole = self.counts(name)
-        parts = [recalled(_evaluated)(part, list(methods), options) for part in self.parts(name)]
-        return pool_evaluations(whole, parts)
+        """The parts of a pooled corpus are cross-validated apart and then pooled, as the paper's two years are.
+
+        Each method's result is kept in the cache, where any notebook that asks for it finds it.
+        """
+        parts = [
+            cross_validate(part, methods, score_method=_recalled_method, **options)
+            for part in self.parts(name)
+        ]
+        return pool_evaluations(self.counts(name), parts)
 
     def parts(self, name: str) -> list[Counts]:
         return [self.counts(part) for part in self.suite.parts(name)]
@@ -170,8 +188,13 @@ def _slim(prior: Prior, counts: Counts) -> Prior:
     )
 
 
-def _evaluated(counts: Counts, methods: list[str], options: dict[str, Any]) -> Evaluation:
-    """Without the counts, and with no more of each prior than scoring them takes, or the cache would fill."""
-    result = cross_validate(counts, methods, **options)
-    priors = {name: [_slim(each, counts) for each in of] for name, of in result.priors.items()}
-    return replace(result, counts=counts.select([0]), priors=priors)
+def _held_out(counts: Counts, method: Method, *how: Any) -> tuple[np.ndarray, list[Prior]]:
+    """With no more of each prior than scoring these counts takes, or the cache would fill."""
+    scores, priors = held_out_method(counts, method, *how)
+    return scores, [_slim(prior, counts) for prior in priors]
+
+
+def _recalled_method(counts: Counts, method: Method, *how: Any) -> tuple[np.ndarray, list[Prior]]:
+    """The library's methods use no registered one, so their results outlive an edit to a plugin."""
+    keep = remembered if isinstance(method.target, str) else recalled
+    return keep(_held_out)(counts, method, *how)

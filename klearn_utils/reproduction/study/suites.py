@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from klearn_utils._support.errors import KLearnError, UnavailableError, some
-from klearn_utils._support.storage import IN_CHECKOUT, PROJECT
+from klearn_utils._support.storage import IN_CHECKOUT, PROJECT, cache_folder
 from klearn_utils.core.corpus import Corpus, Topic, pool
 from klearn_utils.core.folds import fold_groups
 from klearn_utils.reproduction.study.readings import Reading
@@ -157,8 +157,9 @@ REBUILT = "tac2008_rebuilt+tac2009_rebuilt"
 REBUILT_SYSTEMS = "tac2008_rebuilt_systems+tac2009_rebuilt_systems"
 OPEN = Suite(
     "open",
-    "TAC's summaries and scores are the real ones that the paper used; their sources are rebuilt from the "
-    "systems' sentences, and their assessors inferred. Other open corpora stand beside them.",
+    "The paper's data come from TAC, a contest in summarizing news. We use its real summaries and ratings. Its "
+    "articles need a licence, so we rebuilt them from the sentences that the summaries copied, and we inferred "
+    "who rated what. Other public data sets stand beside it.",
     main=REBUILT,
     judged=(*REBUILT.split("+"), "realsumm", "summeval", "newsroom", "summeval_op"),
     annotated=REBUILT,
@@ -175,8 +176,9 @@ OPEN = Suite(
 )
 OFFLINE = Suite(
     "offline",
-    "ACLSum stands in for every corpus. Its scores are derived from human highlights, and its three "
-    "aspects play the readers and the domains.",
+    "This run downloads nothing, so it has none of the paper's data. It uses ACLSum, a small set of research "
+    "papers whose key sentences people marked, and derives ratings from those marks. It shows that the code "
+    "works, and does not test the paper.",
     main="aclsum",
     judged=("aclsum",),
     annotated="aclsum",
@@ -187,7 +189,7 @@ OFFLINE = Suite(
 TAC = replace(
     OPEN,
     name="tac",
-    note="The judged data are the paper's own, TAC-2008 and TAC-2009; the domains are open corpora.",
+    note="The rated summaries are the paper's own: TAC-2008 and TAC-2009. Texts of other kinds come from public data sets.",
     main="tac2008+tac2009",
     judged=("tac2008", "tac2009"),
     annotated="tac2008+tac2009",
@@ -198,6 +200,11 @@ TAC = replace(
     systems_only="tac2008_systems+tac2009_systems",
 )
 SUITES = {suite.name: suite for suite in (OPEN, OFFLINE, TAC)}
+EXAMPLES_ONLY = Suite(
+    "examples",
+    "This notebook brings its own data, so the choice of suite or corpus does not change it.",
+    main="",
+)
 
 
 def title(corpus: str) -> str:
@@ -211,7 +218,10 @@ def title(corpus: str) -> str:
     return f"TAC{year}{reading}{sources}"
 
 
-def _why_no_downloads(sources: Iterable[str]) -> str:
+def _why_no_downloads(sources: Iterable[str], download: bool) -> str:
+    if not download:
+        fetched = all((cache_folder() / "downloads" / source).is_dir() for source in sources)
+        return "" if fetched else "The notebooks that were chosen need none."
     try:
         for source in sources:
             fetch(source)
@@ -228,25 +238,36 @@ def choose_suite(
     language: str = "english",
     criterion: str | None = None,
     metrics: Sequence[str] = (),
+    *,
+    tie: str | None = None,
+    download: bool = True,
 ) -> Suite:
     """The named suite with its files fetched, or one made of the user's corpus."""
     if name not in ("auto", *SUITES):
         raise KLearnError(f"No suite {name!r}. Choose from auto, {', '.join(SUITES)}.")
-    reading = {"columns": columns, "encoding": encoding, "criterion": criterion, "metrics": metrics}
+    reading = {
+        "columns": columns,
+        "encoding": encoding,
+        "criterion": criterion,
+        "metrics": metrics,
+        "tie": tie,
+    }
     if corpus:
-        downloads = name != "offline" and language.lower() == "english" and not _why_no_downloads(RESOURCES)
+        downloads = (
+            name != "offline" and language.lower() == "english" and not _why_no_downloads(RESOURCES, download)
+        )
         return _own_suite(corpus, reading, downloads)
     if given := [option for option, value in reading.items() if value]:
         raise KLearnError(f"{some(given)} can only describe your own file; name it with --corpus.")
     if name == "offline":
         return OFFLINE
-    problem = _why_no_downloads(SUITES.get(name, OPEN).files)
+    problem = _why_no_downloads(SUITES.get(name, OPEN).files, download)
     if name == "auto" and problem:
-        return replace(OFFLINE, note=f"Chosen because the open suite cannot be had: {problem} {OFFLINE.note}")
-    if name == "auto":
-        return replace(OPEN, note=f"Chosen because its files are all at hand. {OPEN.note}")
+        return replace(OFFLINE, note=f"{OFFLINE.note} The open suite's files were not downloaded. {problem}")
+    if name == "auto" or not download:
+        return SUITES.get(name, OPEN)
     if problem and name == "tac":
-        note = f"TAC alone, without the domains, Wikipedia or models: {problem}"
+        note = f"This run uses the paper's own data alone, since our other files could not be downloaded. {problem}"
         return replace(
             TAC, note=note, domains=(), news=(), updates="", downloads=False, rated_by_several="", further=()
         )
@@ -267,7 +288,7 @@ def _own_suite(path: str, reading: dict[str, Any], downloads: bool) -> Suite:
     own = Corpus(name, [topic for _, topic in sorted(sample.values())])
     if not own.has_scores and seen <= MAX_TOPICS:  # read whole, it lists the columns that could be its scores
         own = load_corpus(path, **reading)
-    note = f"Your corpus, with {seen:,} topics."
+    note = f"This run uses your corpus, which has {seen:,} topics."
     if seen > MAX_TOPICS:
         note += f" The notebooks use a seeded sample of {MAX_TOPICS:,}; `klearn fit` uses all."
     return Suite(
