@@ -1,11 +1,20 @@
 """A prior for each annotator, and the comparison of priors."""
 
+from dataclasses import replace
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
 from klearn_utils import Corpus, KLearnError, Prior, Summary, Topic, Words, count, fit
+from klearn_utils._support.errors import KLearnWarning
+from klearn_utils.cli.learning import FitBy
+from klearn_utils.cli.learning import fit as fit_command
+from klearn_utils.core.corpus import pool
+from klearn_utils.core.folds import fold_groups
+from klearn_utils.toolkit.evaluation import annotators
 from klearn_utils.toolkit.evaluation.annotators import (
     against_the_rest,
     agreement,
@@ -14,7 +23,7 @@ from klearn_utils.toolkit.evaluation.annotators import (
     ratings,
     shuffle_names,
 )
-from klearn_utils.toolkit.evaluation.comparison import compare
+from klearn_utils.toolkit.evaluation.comparison import compare, mean_divergence, prior_divergences
 
 WORDS = ["rivers", "taxes", "schools"]
 
@@ -54,12 +63,62 @@ def test_agreement_is_tau_on_the_summaries_that_both_rated():
 
 
 def test_where_each_topic_has_one_annotator_whole_topics_are_shuffled_within_their_part():
-    counts = count(rated(dict.fromkeys("abcd", (1, 2, 3)), together=False, topics=24))
-    table, part = ratings(counts), np.arange(24) % 2
-    shuffled = shuffle_names(table, counts.topic, np.random.default_rng(0), part)
+    years = [rated(dict.fromkeys(names, (1, 2, 3)), together=False, topics=12) for names in ("ab", "cd")]
+    apart = [replace(topic, documents=f"{topic.documents[0]} later") for topic in years[1]]
+    counts = count(pool([Corpus("first", years[0].topics), Corpus("second", apart)]))
+    table, shuffled = ratings(counts), ratings(shuffle_names(counts, np.random.default_rng(0)))
     assert not shuffled.equals(table)
     assert (shuffled.notna().groupby(counts.topic).any().sum(axis=1) == 1).all()
-    pd.testing.assert_frame_equal(*(each.groupby(part[counts.topic]).sum() for each in (table, shuffled)))
+    pd.testing.assert_frame_equal(*(each.groupby(counts.topic < 12).sum() for each in (table, shuffled)))
+
+
+def test_one_persons_preferences_on_one_document_move_together():
+    rows = [
+        (f"rivers taxes schools {number}", name, *pair)
+        for number in range(12)
+        for name in ("ann", "bo")
+        for pair in combinations(WORDS, 2)
+    ]
+    counts = count(pd.DataFrame(rows, columns=["document", "annotator", "chosen", "rejected"]))
+    before = ratings(counts)["ann"].notna()
+    after = ratings(shuffle_names(counts, np.random.default_rng(0)))["ann"].notna()
+    moved = (before != after).groupby(fold_groups(counts.corpus)[counts.topic]).mean()
+    assert set(moved) == {0, 1}
+
+
+def test_the_mean_divergence_is_that_of_every_pair():
+    random = np.random.default_rng(0)
+    priors = {
+        str(size): Prior.normalised(
+            {f"w{unit}": random.random() for unit in random.permutation(9)[:size]}, 0.1
+        )
+        for size in range(2, 8)
+    }
+    assert mean_divergence(priors) == pytest.approx(prior_divergences(priors).to_numpy().sum() / (6 * 5))
+    assert mean_divergence(dict.fromkeys("abc", priors["5"])) == 0
+
+
+def test_priors_are_saved_before_the_test_and_an_old_one_is_named(tmp_path, monkeypatch, capsys):
+    def interrupted(*_):
+        raise TimeoutError
+
+    rated({"ann": (1, 2, 3), "bo": (3, 2, 1)}, together=True).save(tmp_path / "c.jsonl")
+    monkeypatch.setattr(annotators, "shuffle_names", interrupted)
+    options = {"out": tmp_path / "k", "by": FitBy.annotator, "penalty": 1.0}
+    with pytest.raises(TimeoutError):
+        fit_command(str(tmp_path / "c.jsonl"), **options)
+    assert {path.name for path in (tmp_path / "k").iterdir()} == {"ann.json", "bo.json"}
+
+    Prior.uniform().save(tmp_path / "k" / "cy.json")
+    with pytest.warns(KLearnWarning, match=r"not from this fit: cy\.json\."):
+        fit_command(str(tmp_path / "c.jsonl"), **options, shuffles=0)
+    assert "not tested" in capsys.readouterr().out
+
+
+def test_too_few_topics_or_shuffles_are_said_to_be():
+    said = repr(fit_annotators(rated({"ann": (1, 2, 3), "bo": (3, 2, 1)}, True, 3), shuffles=2, penalty=1.0))
+    assert "at least 19 shuffles" in said
+    assert "3 independent topics, or groups of topics, are too few" in said
 
 
 def test_file_names_are_safe_and_distinct():
@@ -118,7 +177,8 @@ def test_compare_gives_the_divergence_and_whole_words():
 
 
 def test_compare_refuses_other_units_but_uniform_suits_any(town):
-    german = fit(town, units=Words("german"))
+    with pytest.warns(KLearnWarning, match="looks like english"):
+        german = fit(town, units=Words("german"))
     assert compare("uniform", german).divergence == pytest.approx(compare(german).divergence)
     with pytest.raises(KLearnError, match=r"german.*english|english.*german"):
         compare(german, fit(town))

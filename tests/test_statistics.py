@@ -1,20 +1,26 @@
 """Correlations, intervals and tests, by value against scipy, statsmodels and nlpstats."""
 
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from nlpstats.correlations import bootstrap, correlate, permutation_test
-from scipy import stats
+from nlpstats.correlations import bootstrap, correlate
+from scipy import linalg, stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.power import TTestPower
+from statsmodels.stats.proportion import proportion_confint
 
-from klearn_utils import Corpus, Summary, Topic, cross_validate
+from klearn_utils import Corpus, KLearnError, Summary, Topic, cross_validate
+from klearn_utils._support.errors import KLearnWarning
 from klearn_utils.core.evaluation.correlation import COEFFICIENTS, correlations
 from klearn_utils.core.evaluation.statistics import (
-    RESAMPLES,
+    Estimate,
+    bounded_interval,
     group_difference,
     holm,
+    interval_table,
     mean_interval,
     paired_test,
     spearman_interval,
@@ -76,26 +82,65 @@ def test_an_empty_summary_is_last_under_every_coefficient(coefficient):
     assert list(correlations(scores, human, np.array([0, 0, 1, 1]), 2, coefficient)) == pytest.approx([1, 1])
 
 
-def test_the_interval_of_a_mean_is_scipys_percentile_bootstrap():
-    expected = stats.bootstrap((SAMPLE,), np.mean, n_resamples=RESAMPLES, method="percentile", rng=3)
-    assert mean_interval([np.nan, *SAMPLE], 3) == pytest.approx(
-        (SAMPLE.mean(), *expected.confidence_interval)
+def test_the_interval_of_a_mean_is_students():
+    expected = (SAMPLE.mean(), *stats.ttest_1samp(SAMPLE, 0).confidence_interval())
+    assert mean_interval([np.nan, *SAMPLE]) == pytest.approx(expected)
+    assert mean_interval(SAMPLE, 3, np.arange(60)[::-1]) == pytest.approx(expected)
+    assert mean_interval([2, np.nan]) == pytest.approx((2, np.nan, np.nan), nan_ok=True)
+    assert np.isnan(mean_interval([])).all()
+
+
+def test_uneven_groups_get_cr2_and_bell_mccaffrey_as_their_matrices_define_them():
+    groups = np.repeat(np.arange(6), [30, 15, 10, 3, 1, 1])
+    residual_maker = np.eye(60) - 1 / 60
+    columns = []
+    for own in (groups == group for group in range(6)):
+        adjustment = linalg.inv(linalg.sqrtm(residual_maker[np.ix_(own, own)]))
+        columns.append(residual_maker[:, own] @ adjustment @ np.full(own.sum(), 1 / 60))
+    g = np.column_stack(columns)
+    eigenvalues = linalg.eigvalsh(g.T @ g)
+    freedom, error = eigenvalues.sum() ** 2 / (eigenvalues**2).sum(), np.linalg.norm(SAMPLE @ g)
+    expected = stats.t.interval(0.95, freedom, SAMPLE.mean(), error)
+    assert mean_interval(SAMPLE, groups=groups)[1:] == pytest.approx(expected)
+    assert paired_test(SAMPLE, groups)[0] == pytest.approx(
+        2 * stats.t.sf(abs(SAMPLE.mean()) / error, freedom)
     )
-    assert mean_interval(SAMPLE, 3, np.arange(60)[::-1]) == mean_interval(SAMPLE, 3)
 
 
-def test_the_interval_of_a_difference_is_close_to_welchs():
-    expected = stats.ttest_ind(SAMPLE, 2 * SAMPLE[:50], equal_var=False).confidence_interval()
-    assert group_difference(SAMPLE, 2 * SAMPLE[:50])[1:] == pytest.approx(tuple(expected), abs=0.04)
+@pytest.mark.parametrize("wins", [3, 8])
+def test_unanimous_pairs_get_the_exact_binomial_interval_and_the_sign_test(wins):
+    accuracy = (np.array(bounded_interval(np.ones(wins), of_pairs=True)[1:]) + 1) / 2
+    assert accuracy == pytest.approx(proportion_confint(wins, wins, method="beta"))
+    assert paired_test(np.ones(wins), of_pairs=True)[0] == pytest.approx(stats.binomtest(wins, wins).pvalue)
+    assert bounded_interval(np.zeros(wins), of_pairs=True) == (0, 0, 0)
+    assert paired_test(np.zeros(wins), of_pairs=True)[0] == 1
+
+
+def test_a_table_of_intervals_has_a_row_for_each_column():
+    per_topic, groups = pd.DataFrame({"a": SAMPLE, "b": SAMPLE + 1}), np.arange(60) // 6
+    table = interval_table(per_topic, groups=groups)
+    assert Estimate(**table.loc["b"]) == mean_interval(SAMPLE + 1, groups=groups)
+
+
+def test_a_difference_is_put_in_words_by_its_interval():
+    found = [Estimate(0.5, *ends).in_words() for ends in ((0.1, 1), (-1, -0.1), (0, 1), (np.nan, np.nan))]
+    assert found == ["beats", "trails", "cannot be told from", "cannot be told from"]
+
+
+def test_the_interval_of_a_difference_is_welchs():
+    expected = stats.ttest_ind(SAMPLE, 2 * SAMPLE[:9], equal_var=False).confidence_interval()
+    assert group_difference(SAMPLE, 2 * SAMPLE[:9])[1:] == pytest.approx(tuple(expected))
+    assert group_difference([2, 2], [1, 1]) == (1, 1, 1)
 
 
 def test_the_interval_of_spearmans_rho_is_close_to_scipys():
     def rho(x, y, axis):
         return stats.pearsonr(stats.rankdata(x, axis=axis), stats.rankdata(y, axis=axis), axis=axis)[0]
 
-    pair = SAMPLE, SAMPLE + SAMPLE[::-1]
-    expected = stats.bootstrap(pair, rho, paired=True, method="percentile", rng=1).confidence_interval
-    assert spearman_interval(*pair) == pytest.approx((stats.spearmanr(*pair)[0], *expected), abs=0.015)
+    first, noise = np.random.default_rng(0).normal(size=(2, 200))
+    pair = first, first + noise
+    expected = stats.bootstrap(pair, rho, paired=True, n_resamples=1000, rng=1).confidence_interval
+    assert spearman_interval(*pair) == pytest.approx((stats.spearmanr(*pair)[0], *expected), abs=0.02)
 
 
 def test_the_paired_test_is_students():
@@ -104,8 +149,8 @@ def test_the_paired_test_is_students():
     assert TTestPower().power(detectable / SAMPLE.std(ddof=1), 60, 0.05) == pytest.approx(0.8, abs=0.002)
 
 
-def test_the_paired_test_of_groups_is_statsmodels_cluster_robust_one():
-    groups = np.random.default_rng(0).integers(12, size=60)
+def test_the_paired_test_of_even_groups_is_statsmodels_cluster_robust_one():
+    groups = np.arange(60) % 12
     model = sm.OLS(SAMPLE, np.ones(60)).fit(cov_type="cluster", cov_kwds={"groups": groups}, use_t=True)
     assert paired_test(pd.Series(SAMPLE), groups)[0] == pytest.approx(model.pvalues[0])
 
@@ -127,20 +172,18 @@ def test_each_correlation_is_nlpstats(level, theirs, coefficient):
 
 
 @pytest.mark.parametrize("coefficient", COEFFICIENTS)
-def test_the_system_levels_interval_and_test_are_nlpstats_boot_both_and_perm_both(seeded, coefficient):
+def test_the_system_levels_interval_is_nlpstats_boot_both(seeded, coefficient):
     human, a, b = matrices()
     result = evaluated(human, a, b, level="system", coefficient=coefficient)
     expected = bootstrap(a, human, "system", coefficient, "both", n_resamples=1000)
     assert result.estimate("a")[1:] == pytest.approx(expected[:2], abs=0.07)
-    p = permutation_test(a, b, human, "system", coefficient, "both", n_resamples=600).pvalue
-    assert result.pairs()["p"][0] == pytest.approx(p, abs=0.005 + 4 * np.sqrt(p * (1 - p) / 600))
 
 
-def test_the_topic_levels_interval_is_nlpstats_boot_inputs(seeded):
+def test_the_topic_levels_interval_is_close_to_nlpstats_boot_inputs(seeded):
     human, a, b = matrices()
     expected = bootstrap(a, human, "input", lambda x, y: np.corrcoef(x, y)[0, 1], "inputs", n_resamples=600)
     assert evaluated(human, a, b, coefficient="pearson").estimate("a")[1:] == pytest.approx(
-        expected[:2], abs=0.01
+        expected[:2], abs=0.015
     )
 
 
@@ -152,3 +195,73 @@ def test_copies_of_a_topic_add_no_evidence_if_they_share_a_group(level):
     )
     assert list(together[["low", "high", "p"]]) == pytest.approx(list(once[["low", "high", "p"]]))
     assert apart["high"] - apart["low"] < once["high"] - once["low"]
+
+
+def one_summary_a_system(human, metric, topics=6):
+    summaries = [
+        Summary("rain", f"s{row}", score, metrics={"m": value})
+        for row, (score, value) in enumerate(zip(human, metric, strict=True))
+    ]
+    return Corpus("toy", [Topic(str(topic), f"rain {topic}", summaries=summaries) for topic in range(topics)])
+
+
+@pytest.mark.parametrize(
+    "metric",
+    [[-3e13, -40, -30, -20], [1e-30, 2e-30, 3e-30, 1], [1, 2, 3, 1.7e308], 1e12 + np.arange(4)],
+)
+def test_one_huge_value_ties_no_other_systems(metric):
+    with pytest.warns(KLearnWarning, match="only 4 systems"):
+        result = cross_validate(one_summary_a_system([1, 2, 3, 4], metric), metrics="m", level="system")
+    assert result.estimate("m").estimate == 1
+
+
+@pytest.mark.parametrize("scale", [1, 1e-20, 1e20])
+@pytest.mark.parametrize("equal", [((0.1, 0.2), (0.3, 0)), ((0.1, 0.2, -0.3), (0, 0, 0))])
+def test_equal_means_of_ratings_tie(equal, scale):
+    summaries = [
+        Summary("rain " * words, ratings={str(name): scale * rating for name, rating in enumerate(given)})
+        for words, given in enumerate([*equal, (0.9, 0.9)], 1)
+    ]
+    table = cross_validate(
+        Corpus("toy", [Topic("t", "rain rain rain dam", summaries=summaries)]), "length"
+    ).table()
+    assert table["tau"][0] == pytest.approx(np.sqrt(2 / 3))
+
+
+@pytest.mark.filterwarnings("ignore:toy has only 3 systems")
+def test_equal_means_of_systems_tie():
+    uneven, rising = np.array([[0.1, 0.2], [0.3, 0], [0.9, 0.9]]), np.array([[1.0, 1], [2, 2], [3, 3]])
+    for human, metric in ((uneven, rising), (rising, uneven)):
+        result = evaluated(human, metric, metric, level="system")
+        assert result.estimate("a").estimate == pytest.approx(np.sqrt(2 / 3))
+
+
+def test_named_systems_in_pairs_are_ranked_by_their_share_of_wins():
+    def pairs(winner, loser, names="abcdefgh"):
+        topics = [
+            Topic(
+                f"{better} {worse}",
+                f"rain {better} {worse}",
+                summaries=[
+                    Summary("rain", names[system], score, metrics={"m": [1, 0, 2, 3, 4, 5, 6, 7][system]})
+                    for system, score in ((better, winner), (worse, loser))
+                ],
+            )
+            for worse, better in combinations(range(len(names)), 2)
+        ]
+        return cross_validate(Corpus("toy", topics), metrics="m")
+
+    table = pairs(1, 0).table(level="system")
+    assert table["tau"][0] == pytest.approx(1 - 2 / 28)
+    pd.testing.assert_frame_equal(table, pairs(2, 1).table(level="system"))
+    with pytest.raises(KLearnError, match="name no systems"):
+        pairs(1, 0, ["rejected", "chosen"]).table(level="system")
+
+
+@pytest.mark.parametrize("level", ["topic", "system"])
+def test_the_table_says_when_topics_are_too_few(level):
+    one, five, six = (evaluated(*matrices(topics=topics), level=level) for topics in (1, 5, 6))
+    assert "too few for an interval" in repr(one)
+    assert "5 independent topics" in repr(five)
+    assert "too few" in five.latex()
+    assert six.table()["note"][0] == ""

@@ -46,21 +46,21 @@ def to_csv(table: pd.DataFrame) -> str:
     return safe.rename(columns=_not_a_formula).to_csv(index=False, lineterminator="\n")
 
 
-def cell_text(cell: Any) -> str:
+def cell_text(cell: Any, digits: int = 3) -> str:
     if pd.isna(cell):
         return ""
-    return f"{cell:z.3f}" if isinstance(cell, float) else printable(str(cell))
+    return f"{cell:z.{digits}f}" if isinstance(cell, float) else printable(str(cell))
 
 
 def to_terminal(table: pd.DataFrame) -> str:
     return table.map(cell_text).rename(columns=cell_text).to_string(index=False)
 
 
-def to_latex(table: pd.DataFrame, caption: str, notes: Sequence[str] = ()) -> str:
+def to_latex(table: pd.DataFrame, caption: str, notes: Sequence[str] = (), *, digits: int = 3) -> str:
     """A booktabs tabular, with its caption as a comment and a line under it for each note."""
 
     def line(cells: Any) -> str:
-        return " & ".join(cell_text(cell).translate(_LATEX) for cell in cells) + r" \\"
+        return " & ".join(cell_text(cell, digits).translate(_LATEX) for cell in cells) + r" \\"
 
     alignment = "".join("r" if dtype.kind in "iuf" else "l" for dtype in table.dtypes)
     body = [line(row) for row in table.itertuples(index=False)]

@@ -52,6 +52,10 @@ def fit(
     language: Language = None,
     keep_stop_words: KeepStopWords = False,
     plugin: Plugins = None,
+    shuffles: Annotated[
+        int | None,
+        Option(min=0, help="With --by: refits under shuffled names; 0 skips the test. Default: 39."),
+    ] = None,
 ) -> None:
     """Learn a prior from a corpus."""
     from klearn_utils import Words
@@ -65,7 +69,9 @@ def fit(
     if by:
         if workers not in ({}, {"jobs": 1}):
             raise KLearnError("--by annotator runs in memory; drop --jobs and --scheduler.")
-        return _fit_by_annotator(corpus, reading, method, out, **options)
+        return _fit_by_annotator(corpus, reading, method, out, **options, **typed(shuffles=shuffles))
+    if shuffles is not None:
+        raise KLearnError("--shuffles applies only with --by annotator.")
     refuse_to_overwrite(corpus, out)
     prior = apply.fit(corpus, method, **reading, **workers, **options)
     if "seed" not in registry.METHODS[method].settings:
@@ -79,17 +85,19 @@ def fit(
 def _fit_by_annotator(corpus: str, reading: Group, method: str, out: Path, **options: Any) -> None:
     from klearn_utils import load_corpus
     from klearn_utils._support.tables import printable
-    from klearn_utils.toolkit.evaluation.annotators import file_names, fit_annotators
+    from klearn_utils.toolkit.evaluation.annotators import Annotators, file_names, fit_annotators
 
     if out.expanduser().is_file():
         raise KLearnError(f"With --by, --out names a folder, and {out} is a file.")
     loaded = load_corpus(corpus, **reading)
     for name in file_names(loaded.annotators).values():
         refuse_to_overwrite(corpus, out / name)
-    result = fit_annotators(loaded, method, **options)
-    for name, path in result.save(out).items():
-        print(printable(f"Wrote {path}: the prior of {name}."), file=sys.stderr)
-    print(result)
+
+    def save(fitted: Annotators) -> None:
+        for name, path in fitted.save(out).items():
+            print(printable(f"Wrote {path}: the prior of {name}."), file=sys.stderr)
+
+    print(fit_annotators(loaded, method, before_test=save, **options))
 
 
 @command()

@@ -1,4 +1,4 @@
-"""Intervals and tests over topics."""
+"""Intervals and tests over topics. docs/statistics.md says how often each one errs."""
 
 from typing import NamedTuple
 
@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
+from scipy.special import stdtrit
 
-RESAMPLES = 2_000
+ROUNDING = 1e-12  # a smaller difference of correlations is none
 
 
 class Estimate(NamedTuple):
@@ -29,27 +30,69 @@ class Estimate(NamedTuple):
         return below if self.high < 0 else otherwise
 
 
-def _by_group(values: ArrayLike, groups: ArrayLike | None) -> tuple[np.ndarray, np.ndarray]:
-    """The sum and the number of each group's values that are not NaN. By default each is a group."""
-    sample = np.asarray(values, dtype=float)
-    present = ~np.isnan(sample)
-    group = np.arange(present.sum()) if groups is None else pd.factorize(np.asarray(groups)[present])[0]
-    return np.bincount(group, sample[present]), np.bincount(group)
+class _Mean(NamedTuple):
+    """A mean over groups of values, with what a t interval or a t-test needs."""
+
+    value: float
+    error: float
+    freedom: float
+    groups: int
+
+    @classmethod
+    def of(cls, values: ArrayLike, groups: ArrayLike | None = None) -> "_Mean":
+        """The CR2 standard error and the degrees of freedom of Bell and McCaffrey (2002), NaNs left out.
+
+        By default each value is a group, and they are Student's. One large group leaves few degrees of freedom.
+        """
+        sample = np.asarray(values, dtype=float)
+        present = ~np.isnan(sample)
+        sample = sample[present]
+        group = np.arange(len(sample)) if groups is None else pd.factorize(np.asarray(groups)[present])[0]
+        share = np.bincount(group) / len(sample)
+        mean = float(sample.mean()) if len(sample) else np.nan
+        if len(share) < 2:
+            return cls(mean, np.nan, np.nan, len(share))
+        residuals = np.bincount(group, sample - mean) / len(sample)
+        error = np.sqrt((residuals**2 / (1 - share)).sum())
+        leverage = share**2 / (1 - share)
+        freedom = 1 / ((share**2).sum() + leverage.sum() ** 2 - (leverage**2).sum())
+        return cls(mean, float(error), float(freedom), len(share))
+
+    @property
+    def is_unanimous(self) -> bool:
+        """Whether every group has the same mean, so that they show no spread to estimate."""
+        return self.error < ROUNDING
+
+    def interval(self, confidence: float = 0.95) -> Estimate:
+        margin = self.error * float(stdtrit(self.freedom, (1 + confidence) / 2))
+        return Estimate(self.value, self.value - margin, self.value + margin)
 
 
-def mean_interval(values: ArrayLike, seed: int = 0, groups: ArrayLike | None = None) -> Estimate:
-    """The mean of the values that are not NaN, resampling whole `groups`. Fewer than two give no interval."""
+def mean_interval(
+    values: ArrayLike, seed: int = 0, groups: ArrayLike | None = None, *, confidence: float = 0.95
+) -> Estimate:
+    """The mean of the values that are not NaN, with its t interval. Values of one group may be correlated.
 
-    def mean(sums: np.ndarray, sizes: np.ndarray, axis: int = -1) -> np.ndarray:
-        return sums.sum(axis) / sizes.sum(axis)
+    Fewer than two groups give no interval. No interval of this module is random, so `seed` changes nothing.
+    """
+    return _Mean.of(values, groups).interval(confidence)
 
-    sums, sizes = _by_group(values, groups)
-    if len(sums) < 2:
-        return Estimate(float(mean(sums, sizes)) if len(sums) else np.nan, np.nan, np.nan)
-    result = stats.bootstrap(
-        (sums, sizes), mean, paired=True, n_resamples=RESAMPLES, batch=200, method="percentile", rng=seed
-    )
-    return Estimate(float(mean(sums, sizes)), *map(float, result.confidence_interval))
+
+def bounded_interval(
+    values: ArrayLike, groups: ArrayLike | None = None, limit: float = 1.0, *, of_pairs: bool = False
+) -> Estimate:
+    """`mean_interval` for values within ±`limit`, such as each topic's correlation.
+
+    With `of_pairs`, each topic is one pair of summaries, and so a win or a loss.
+    """
+    mean = _Mean.of(values, groups)
+    _, low, high = mean.interval()
+    if of_pairs and mean.is_unanimous:
+        # Three wins out of three prove little. This is Clopper and Pearson's bound on the share of losses.
+        losses = 1 - 0.025 ** (1 / mean.groups)
+        margin = 2 * losses * abs(mean.value)
+        low, high = mean.value - margin, mean.value + margin
+    return Estimate(mean.value, *map(float, np.clip([low, high], -limit, limit)))
 
 
 def interval_table(per_topic: pd.DataFrame, seed: int = 0, groups: ArrayLike | None = None) -> pd.DataFrame:
@@ -65,14 +108,12 @@ def spread(values: ArrayLike) -> Estimate:
 
 
 def group_difference(first: ArrayLike, second: ArrayLike, seed: int = 0) -> Estimate:
-    """The difference of two groups' means, resampling each group apart."""
-
-    def difference(x: np.ndarray, y: np.ndarray, axis: int = -1) -> np.ndarray:
-        return x.mean(axis) - y.mean(axis)
-
-    groups = (np.asarray(first, dtype=float), np.asarray(second, dtype=float))
-    result = stats.bootstrap(groups, difference, n_resamples=RESAMPLES, method="percentile", rng=seed)
-    return Estimate(float(difference(*groups)), *map(float, result.confidence_interval))
+    """The difference of two independent samples' means, with Welch's interval."""
+    x, y = _Mean.of(first), _Mean.of(second)
+    error, freedom = float(np.hypot(x.error, y.error)), x.freedom + y.freedom
+    if error > 0:
+        freedom = 1 / sum((each.error / error) ** 4 / each.freedom for each in (x, y))
+    return _Mean(x.value - y.value, error, freedom, x.groups + y.groups).interval()
 
 
 def pearson(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -88,30 +129,31 @@ def spearman(first: ArrayLike, second: ArrayLike) -> np.ndarray:
 
 
 def spearman_interval(first: ArrayLike, second: ArrayLike, seed: int = 0) -> Estimate:
-    """Spearman's correlation, resampling pairs."""
+    """Spearman's correlation, with Fisher's z interval and the standard error of Bonett and Wright (2000)."""
     x, y = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
-    if len(x) < 3 or np.isnan(estimate := spearman(x, y)):
+    if len(x) < 3 or np.isnan(rho := float(spearman(x, y))):
         return Estimate(np.nan, np.nan, np.nan)
-    draws = np.random.default_rng(seed).integers(len(x), size=(RESAMPLES, len(x)))
-    return Estimate(
-        float(estimate), *map(float, np.nanquantile(spearman(x[draws], y[draws]), [0.025, 0.975]))
-    )
+    if len(x) < 5:  # chance alone puts so few in perfect order more than once in twenty
+        return Estimate(rho, -1.0, 1.0)
+    margin = np.tanh(stats.norm.ppf(0.975) * np.sqrt((1 + rho**2 / 2) / (len(x) - 3)))
+    # This is tanh(z ± its margin), written so that a rho of 1 needs no infinite z.
+    return Estimate(rho, *(float((rho + step) / (1 + rho * step)) for step in (-margin, margin)))
 
 
-def paired_test(differences: pd.Series, groups: ArrayLike | None = None) -> tuple[float, float]:
+def paired_test(
+    differences: pd.Series, groups: ArrayLike | None = None, *, of_pairs: bool = False
+) -> tuple[float, float]:
     """The paired t-test's p, and the smallest mean difference it would detect (level 0.05, power 0.8).
 
-    With `groups`, the standard error is cluster-robust, and the degrees of freedom count groups.
+    It has the standard error of `mean_interval`. Pairs that all go one way get the sign test.
     """
-    sums, sizes = _by_group(differences, groups)
-    if (freedom := len(sums) - 1) < 1:
-        return np.nan, np.nan
-    mean = sums.sum() / sizes.sum()
-    error = np.sqrt(((sums - mean * sizes) ** 2).sum() * len(sums) / freedom) / sizes.sum()
-    if error < 1e-12:
-        return float(abs(mean) < 1e-12), 0.0
-    detectable = error * stats.t.ppf([0.975, 0.8], freedom).sum()
-    return float(2 * stats.t.sf(abs(mean) / error, freedom)), float(detectable)
+    mean = _Mean.of(differences, groups)
+    if mean.is_unanimous:
+        if abs(mean.value) < ROUNDING:
+            return 1.0, 0.0
+        return (2.0 ** (1 - mean.groups) if of_pairs else 0.0), 0.0
+    p = 2 * stats.t.sf(abs(mean.value) / mean.error, mean.freedom)
+    return float(p), float(mean.error * stdtrit(mean.freedom, [0.975, 0.8]).sum())
 
 
 def holm(p_values: pd.Series) -> pd.Series:

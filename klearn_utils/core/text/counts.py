@@ -12,6 +12,7 @@ import pandas as pd
 from scipy import sparse
 
 from klearn_utils._support.errors import KLearnError, some
+from klearn_utils._support.ties import tied
 from klearn_utils.core.corpus import Corpus, Topic
 from klearn_utils.core.text.languages import warn_of_another_language
 from klearn_utils.core.text.units import Encoded, Units, tally
@@ -195,6 +196,7 @@ def _only_texts(encoded: Encoded, kept: np.ndarray) -> Encoded:
 def count_units(corpus: Corpus, units: Units) -> Counts:
     """Tokenise every text of a corpus, once."""
     table = np.array([(place, *row) for place, topic in enumerate(corpus) for row in _rows(topic)], _ROW)
+    _tie_equal_means(table)
     index = pd.RangeIndex(len(table))
     rows = pd.DataFrame(
         {name: pd.Series(table[name], index, _ROW[name], copy=False) for name in _ROW.names or ()}, index
@@ -214,6 +216,14 @@ def count_units(corpus: Corpus, units: Units) -> Counts:
         names = some(repr(topic.id) for topic in corpus.select(wordless.tolist()))
         raise KLearnError(f"In {corpus.name}, the documents of topic {names} hold no words but stop words.")
     return Counts(corpus, units, sources, backgrounds, encoded.matrix[: len(rows)], rows, encoded, in_topic)
+
+
+def _tie_equal_means(table: np.ndarray) -> None:
+    """Ratings of (.1, .2) and of (.3, 0) tie, though their computed means differ in the last digit."""
+    scored = np.isfinite(table["human"])
+    largest_rating = [max(map(abs, each.values()), default=0) for each in table["ratings"][scored]]
+    human = table["human"][scored]
+    table["human"][scored] = tied(human, np.maximum(abs(human), largest_rating))
 
 
 def _rows(topic: Topic) -> list[tuple[Any, ...]]:

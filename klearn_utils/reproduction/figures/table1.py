@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 from klearn_utils.reproduction.figures import parts as plots
 from klearn_utils.reproduction.figures.catalog import draws
 from klearn_utils.reproduction.figures.parts import BLUE, GREEN, GREY, PINK, RED
+from klearn_utils.toolkit.evaluation.presentation import short_labels
 from klearn_utils.toolkit.methods.registry import METRIC, kind
 
 LOOKS: dict[str, dict[str, Any]] = {
@@ -39,7 +40,7 @@ def table1_intervals(table: pd.DataFrame) -> Figure:
     given = table.groupby("method", sort=False).first().get("kind", pd.Series()).dropna()
     kinds = {name: given.get(name, kind(name)) for name in table["method"]}
     labels = [name if each == METRIC else plots.label(name) for name, each in kinds.items()]
-    labels = [text if len(text) <= 32 else f"{text[:15]}…{text[-16:]}" for text in labels]
+    labels = short_labels(labels)
     looks = [LOOKS.get(each, LOOKS["untrained"]) for each in kinds.values()]
     key = [Line2D([], [], linestyle="", label=k, **look) for k, look in LOOKS.items() if look in looks]
     if "uniform" in kinds:

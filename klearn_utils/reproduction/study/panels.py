@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from scipy.stats import entropy
 
-from klearn_utils.core.corpus import parts_of
 from klearn_utils.core.evaluation.agreement import topic_taus
 from klearn_utils.core.folds import topic_folds
 from klearn_utils.core.learners.closed_form import ms_d
@@ -89,7 +88,7 @@ def annotator_priors(counts: Counts, seed: int = 0, *, one_penalty: bool = True)
     By default all get the penalty chosen for the mean rating. With one each, a map mostly shows the penalties.
     """
     penalty = recalled(fit)(counts, "hpl", seed=seed).settings["penalty"] if one_penalty else None
-    return recalled(fit_each)(counts, ratings(counts), "hpl", penalty=penalty, seed=seed)
+    return recalled(fit_each)(counts, "hpl", penalty=penalty, seed=seed)
 
 
 def annotator_panel(
@@ -99,12 +98,7 @@ def annotator_panel(
 
     `random_groups` gives the null: the same ratings, under shuffled names.
     """
-    named = counts
-    if random_groups:
-        table = shuffle_names(
-            ratings(counts), counts.topic, np.random.default_rng(seed), parts_of(counts.corpus)
-        )
-        named = replace(counts, rows=counts.rows.assign(ratings=table.to_dict("records")))
+    named = shuffle_names(counts, np.random.default_rng(seed)) if random_groups else counts
 
     def fitted(part: Counts) -> dict[str, Prior]:
         return annotator_priors(part, seed, one_penalty=one_penalty)

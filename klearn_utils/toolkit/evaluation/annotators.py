@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,76 +12,110 @@ import pandas as pd
 from tqdm import tqdm
 
 from klearn_utils._support.errors import KLearnError, require_at_least, some, warn
-from klearn_utils.core.corpus import Corpus, Topic, parts_of
-from klearn_utils.core.evaluation.correlation import DECIMALS, correlations
-from klearn_utils.core.evaluation.statistics import Estimate, mean_interval
+from klearn_utils._support.ties import tied
+from klearn_utils.core.corpus import parts_of
+from klearn_utils.core.evaluation.correlation import correlations
+from klearn_utils.core.evaluation.statistics import Estimate, bounded_interval
 from klearn_utils.core.folds import fold_groups
 from klearn_utils.core.model.prior import Prior
-from klearn_utils.core.text.counts import Counts
+from klearn_utils.core.text.counts import Counts, Matrix
 from klearn_utils.core.text.units import Units
 from klearn_utils.toolkit.corpora.catalog import Source, count
-from klearn_utils.toolkit.evaluation.comparison import prior_divergences
+from klearn_utils.toolkit.evaluation.comparison import mean_divergence
+from klearn_utils.toolkit.evaluation.levels import too_few
 from klearn_utils.toolkit.methods.registry import METHODS, choose
+
+FEWEST_SHUFFLES = 19  # that can give a p of .05
 
 
 def ratings(counts: Counts) -> pd.DataFrame:
-    """Texts by annotators, NaN where one did not rate."""
+    """Texts by annotators, NaN where one did not rate. With many annotators, this table is large."""
     given = [dict(each) for each in counts.rows["ratings"]]
     return pd.DataFrame(given, counts.rows.index, counts.corpus.annotators, dtype=float)
 
 
-def _taus(counts: Counts, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return correlations(first, second, counts.topic, len(counts.corpus))
+def _listed_ratings(counts: Counts) -> pd.DataFrame:
+    """A row a rating: its `annotator`, and the positions of its `text` and its `topic`."""
+    rows = [
+        (text, annotator, rating)
+        for text, given in enumerate(counts.rows["ratings"])
+        for annotator, rating in given.items()
+    ]
+    table = pd.DataFrame(rows, columns=["text", "annotator", "rating"]).astype({"text": int, "rating": float})
+    return table.assign(topic=counts.topic[table["text"]])
+
+
+def _with_pairs_joined(given: pd.DataFrame, preferences: Counts) -> pd.DataFrame:
+    """Each preference is a topic of its own. Here all choices between the same two summaries go to the first."""
+    first: dict[object, int] = {}
+    joined = [
+        first.setdefault((topic.documents, frozenset(each.text for each in topic.summaries)), position)
+        for position, topic in enumerate(preferences.corpus)
+    ]
+    given = given.assign(topic=np.take(joined, given["topic"]))
+    wording = pd.factorize(preferences.rows["text"])[0][given["text"]]
+    given["text"] = given.groupby(["topic", wording]).ngroup()
+    return given.drop_duplicates(["text", "annotator"], keep="last")
+
+
+def _taus(first: np.ndarray, second: np.ndarray, topic: np.ndarray, person: np.ndarray) -> pd.Series:
+    """The tau of each person in each topic, indexed by the topic. It is NaN where `second` ranks nothing."""
+    people = person.max(initial=0) + 1
+    group, keys = pd.factorize(topic * people + person)
+    return pd.Series(correlations(first, second, group, len(keys)), keys // people)
 
 
 def agreement(counts: Counts) -> pd.Series:
     """In each topic, the mean tau between two annotators who both ranked the summaries that they share."""
-    table, taus = ratings(counts).to_numpy().T, []
-    shared = np.isfinite(table).astype(float) @ np.isfinite(table).T
-    for pair in np.argwhere(np.triu(shared > 1, 1)):
-        first, second = table[pair]
-        taus.append((_taus(counts, first, second) + _taus(counts, second, first)) / 2)
-    return pd.DataFrame(taus, columns=counts.corpus.ids, dtype=float).mean()
-
-
-def _pairs_joined(preferences: Corpus) -> Corpus:
-    """Each preference is a topic of its own. Here those of one pair share one, with every annotator's choice."""
-    joined: dict[object, Topic] = {}
-    for topic in preferences:
-        pair = sorted(topic.summaries, key=lambda summary: summary.text)
-        key = (topic.documents, *(summary.text for summary in pair))
-        earlier = joined[key].summaries if key in joined else pair
-        both = [replace(a, ratings={**a.ratings, **b.ratings}) for a, b in zip(earlier, pair, strict=True)]
-        joined[key] = replace(topic, summaries=both)
-    return replace(preferences, topics=list(joined.values()))
+    given = _listed_ratings(counts)
+    if counts.corpus.is_preferences:
+        given = _with_pairs_joined(given, counts)
+    text, topic, rating = (given[name].to_numpy() for name in ("text", "topic", "rating"))
+    person = pd.factorize(given["annotator"])[0]
+    on_text = Matrix((np.ones(len(text)), (text, np.arange(len(text)))), (len(counts.rows), len(text)))
+    total, pairs = np.zeros((2, len(counts.corpus)))
+    for own in given.groupby(person).indices.values():
+        mine, theirs = on_text[text[own]].nonzero()  # each of this person's ratings, beside all of its text's
+        later = person[theirs] > person[own[0]]
+        x, y, theirs = rating[own[mine[later]]], rating[theirs[later]], theirs[later]
+        one_way, other_way = (_taus(*each, topic[theirs], person[theirs]) for each in ((x, y), (y, x)))
+        taus = one_way[one_way.notna().to_numpy() & other_way.notna().to_numpy()]
+        np.add.at(total, taus.index, taus.to_numpy())
+        np.add.at(pairs, taus.index, 1)
+    return pd.Series(total, counts.corpus.ids) / pairs
 
 
 def against_the_rest(counts: Counts) -> pd.Series:
     """In each topic, one annotator's tau against the mean of the others, averaged over annotators."""
-    table = ratings(counts)
-    others = (table.rsub(table.sum(axis=1), axis=0)).div(table.count(axis=1) - 1, axis=0).round(DECIMALS)
-    taus = {name: _taus(counts, table[name].to_numpy(), others[name].to_numpy()) for name in table}
-    return pd.DataFrame(taus, counts.corpus.ids, dtype=float).mean(axis=1)
+    given = _listed_ratings(counts)
+    given = given[given.duplicated("text", keep=False)]
+    rating, of_text = given["rating"], given.groupby("text")["rating"]
+    others = (of_text.transform("sum") - rating) / (of_text.transform("size") - 1)
+    others = tied(others.to_numpy(), rating.abs().groupby(given["text"]).transform("max").to_numpy())
+    taus = _taus(rating.to_numpy(), others, given["topic"].to_numpy(), pd.factorize(given["annotator"])[0])
+    return taus.groupby(level=0).mean().reindex(range(len(counts.corpus))).set_axis(counts.corpus.ids)
 
 
-def shuffle_names(
-    table: pd.DataFrame, topic: np.ndarray, random: np.random.Generator, part: np.ndarray | None = None
-) -> pd.DataFrame:
-    """The same `ratings` under other names. One person's ratings of one topic stay together.
+def shuffle_names(counts: Counts, random: np.random.Generator) -> Counts:
+    """The same ratings, with other names on them in `rows`. One person's ratings of one document stay together.
 
-    A topic's annotators trade names among themselves. Topics that have only one trade theirs whole,
-    each within its `part` of the corpus.
+    So do those of one group of topics. A group's annotators trade names among themselves.
+    Groups that have only one trade theirs whole, each within its part of a pooled corpus.
     """
-    values, present = table.to_numpy(), table.notna().groupby(topic).any()
-    rated, name = np.nonzero(present.to_numpy())
-    topics = present.index[rated]
-    alone = present.sum(axis=1).to_numpy()[rated] == 1
-    pool = np.where(alone, -1 if part is None else -1 - part[topics], rated)
-    renamed = pd.Series(name).groupby(pool).transform(random.permutation)
-    shuffled, rows = np.full(values.shape, np.nan), table.groupby(topic).indices
-    for each, old, new in zip(topics, name, renamed, strict=True):
-        shuffled[rows[each], new] = values[rows[each], old]
-    return pd.DataFrame(shuffled, table.index, table.columns)
+    given = _listed_ratings(counts)
+    given["group"] = fold_groups(counts.corpus)[given["topic"]]
+    block = given.groupby(["group", "annotator"], sort=False).ngroup()
+    blocks = given[~block.duplicated()]
+    has_company = blocks.duplicated("group", keep=False)
+    pool = np.where(has_company, blocks["group"], -1 - parts_of(counts.corpus)[blocks["topic"]])
+    # Both orders list the blocks pool by pool, and the second lists each pool's at random.
+    in_order, at_random = np.argsort(pool, kind="stable"), np.lexsort([random.random(len(pool)), pool])
+    names = blocks["annotator"].to_numpy(dtype=object, copy=True)
+    names[in_order] = names[at_random]
+    renamed: list[dict[str, float]] = [{} for _ in counts.topic]
+    for text, name, rating in zip(given["text"], names[block], given["rating"], strict=True):
+        renamed[text][name] = rating
+    return replace(counts, rows=counts.rows.assign(ratings=renamed))
 
 
 def file_names(names: Iterable[str]) -> dict[str, str]:
@@ -109,6 +143,7 @@ class Annotators:
     agreement: Estimate  # mean per-topic tau between two of them; NaN if none rated the same summaries
     divergence: float  # the mean symmetric KL between two of their priors
     shuffled: np.ndarray  # the same, with their names shuffled
+    caution: str = ""  # says so if the topics are too few
 
     @property
     def p(self) -> float:
@@ -117,38 +152,45 @@ class Annotators:
         return float((1 + as_far.sum()) / (1 + len(as_far))) if len(as_far) else np.nan
 
     def save(self, folder: str | Path) -> dict[str, Path]:
-        """Write `<annotator>.json` for each, and say which file is whose."""
-        files = file_names(self.priors)
+        """Write `<annotator>.json` for each, and say which file is whose. A warning names any other there."""
+        paths = {name: Path(folder, file) for name, file in file_names(self.priors).items()}
         for name, prior in self.priors.items():
-            replace(prior, training={**prior.training, "annotator": name}).save(Path(folder, files[name]))
-        return {name: Path(folder, files[name]) for name in self.priors}
+            replace(prior, training={**prior.training, "annotator": name}).save(paths[name])
+        present = {path.name for path in Path(folder).expanduser().glob("*.json")}
+        if others := sorted(present - {path.name for path in paths.values()}):
+            warn(
+                f"{folder} also holds files that are not from this fit: {some(others, 40)}. "
+                "Remove any that is an earlier fit's prior."
+            )
+        return paths
 
     def __repr__(self) -> str:
         lines = [f"Agreement where two annotators ranked the same summaries: Kendall tau {self.agreement}."]
         if np.isnan(self.agreement.estimate):
             lines = ["Agreement is undefined: no two annotators ranked the same summaries."]
+        apart = f"The {len(self.priors)} priors lie {self.divergence:.3g} nats apart (mean symmetric KL)"
         if len(self.shuffled):
             verdict = "They differ more" if self.p <= 0.05 else "There is no evidence that they differ more"
             lines += [
-                f"The {len(self.priors)} priors lie {self.divergence:.3g} nats apart (mean symmetric KL), "
-                f"and {self.shuffled.mean():.3g} with shuffled names.",
+                f"{apart}, and {self.shuffled.mean():.3g} with shuffled names.",
                 f"{verdict} than with shuffled names (p = {self.p:.3f}, {len(self.shuffled)} shuffles).",
             ]
-        return "\n".join(lines)
+            if len(self.shuffled) < FEWEST_SHUFFLES:
+                lines.append(f"It takes at least {FEWEST_SHUFFLES} shuffles to reach a p of 0.05.")
+        elif len(self.priors) > 1:
+            lines.append(f"{apart}. That was not tested against chance.")
+        return "\n".join([*lines, self.caution]).strip()
 
 
-def _mean_divergence(priors: Mapping[str, Prior]) -> float:
-    pairs = np.triu_indices(len(priors), 1)
-    return float(prior_divergences(priors).to_numpy()[pairs].mean()) if len(priors) > 1 else np.nan
-
-
-def fit_each(counts: Counts, given: pd.DataFrame, method: str, **settings: Any) -> dict[str, Prior]:
-    """A prior from each column of `ratings` that ranks some topic's summaries."""
-    learn, written, priors = METHODS[method].function, counts.lengths > 0, {}
-    ranked = given[written].groupby(counts.topic[written]).nunique() > 1
-    for annotator in given.columns[ranked.any()]:
-        own = counts.select(ranked.index[ranked[annotator]].to_numpy())
-        priors[annotator] = learn(own.with_human(given[annotator][own.rows.index]), **settings)
+def fit_each(counts: Counts, method: str, **settings: Any) -> dict[str, Prior]:
+    """A prior from the ratings of each annotator who ranks some topic's summaries."""
+    given, learn, priors = _listed_ratings(counts), METHODS[method].function, {}
+    given = given[counts.lengths[given["text"]] > 0]
+    ranks = given.groupby(["annotator", "topic"])["rating"].transform("nunique") > 1
+    topics = given[ranks].groupby("annotator")["topic"].unique()
+    for annotator in counts.corpus.annotators:
+        if annotator in topics:
+            priors[annotator] = learn(counts.select(topics[annotator]).rated_by(annotator), **settings)
     return priors
 
 
@@ -159,11 +201,13 @@ def fit_annotators(
     shuffles: int = 39,
     seed: int = 0,
     units: Units | None = None,
+    before_test: Callable[[Annotators], object] | None = None,
     **settings: Any,
 ) -> Annotators:
     """Learn a prior from each annotator's own ratings, and again with their names shuffled.
 
     All get the penalty chosen for the mean rating: with one each, they would differ mostly by their penalties.
+    The shuffles take far longer than the priors, so `before_test` is handed these first, to save them.
     """
     require_at_least("shuffles", shuffles, 0)
     require_at_least("seed", seed, 0)
@@ -173,26 +217,27 @@ def fit_annotators(
         raise KLearnError(f"{method} reads no ratings, so all would get one prior. Choose from {some(able)}.")
     counts = count(corpus, units)
     counts.corpus.require_criterion()
-    table, name = ratings(counts), counts.corpus.name
-    if table.empty:
+    annotators, name = counts.corpus.annotators, counts.corpus.name
+    if not annotators:
         raise KLearnError(f"{name} names no annotator. Map their column with --columns annotator=NAME.")
     settings |= learner.accepted({"seed": seed})
     if "penalty" in learner.settings and settings.get("penalty") is None:
         settings["penalty"] = learner.function(counts, **settings).settings["penalty"]
 
-    def fitted(given: pd.DataFrame) -> dict[str, Prior]:
-        return fit_each(counts, given, method, **settings)
-
-    priors = fitted(table)
+    priors = fit_each(counts, method, **settings)
     if not priors:
         raise KLearnError(f"No annotator of {name} gave two summaries of one topic different ratings.")
-    if idle := [annotator for annotator in table if annotator not in priors]:
+    if idle := [annotator for annotator in annotators if annotator not in priors]:
         warn(f"These annotators never ranked one summary above another, and get no prior: {some(idle)}.")
+    groups = fold_groups(counts.corpus)
+    agreed = bounded_interval(agreement(counts), groups, of_pairs=counts.corpus.is_preferences)
+    untested = Annotators(priors, agreed, mean_divergence(priors), np.zeros(0), too_few(groups))
+    if before_test:
+        before_test(untested)
+
     random, rounds = np.random.default_rng(seed), range(shuffles if len(priors) > 1 else 0)
     shuffled = [
-        _mean_divergence(fitted(shuffle_names(table, counts.topic, random, parts_of(counts.corpus))))
+        mean_divergence(fit_each(shuffle_names(counts, random), method, **settings))
         for _ in tqdm(rounds, desc="shuffling names", leave=False, delay=1, disable=None)
     ]
-    shared = count(_pairs_joined(counts.corpus), counts.units) if counts.corpus.is_preferences else counts
-    agreed = mean_interval(agreement(shared), seed, fold_groups(shared.corpus))
-    return Annotators(priors, agreed, _mean_divergence(priors), pd.Series(shuffled).dropna().to_numpy())
+    return replace(untested, shuffled=pd.Series(shuffled, dtype=float).dropna().to_numpy())

@@ -1,6 +1,6 @@
 """How priors differ: their divergence, and the words that each knows better."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,6 +27,26 @@ def prior_divergences(priors: Mapping[str, Prior], *, shared_only: bool = False)
     return pd.DataFrame(symmetric_kl(rows), list(priors), list(priors))
 
 
+def mean_divergence(priors: Mapping[str, Prior]) -> float:
+    """The mean of `prior_divergences` over every two priors, in time linear in their number.
+
+    It is the covariance of K and log K across the priors, summed over the units.
+    """
+    if len(priors) < 2:
+        return np.nan
+    support = pd.Index(np.concatenate([prior.weights.index for prior in priors.values()]), dtype=object)
+    support = support.unique()
+
+    def distributions() -> Iterator[np.ndarray]:
+        for prior in priors.values():
+            k = prior.probabilities(support)
+            yield k / k.sum()
+
+    centre = sum(distributions()) / len(priors)
+    total = sum((k - centre) @ np.log(k / centre) for k in distributions())
+    return round(float(total) / (len(priors) - 1), 20)  # equal priors are 0 apart, not a rounding error
+
+
 @dataclass(frozen=True, repr=False)
 class Comparison:
     """Two priors, or one prior against a uniform K."""
@@ -38,11 +58,10 @@ class Comparison:
 
     def __repr__(self) -> str:
         priors = {"A": self.first} | ({} if self.second is None else {"B": self.second})
-        lines = [
-            printable(f"{name}: {repr(prior)[1:-1]}.")
-            + " Only its K is shown, not its other terms." * isinstance(prior, Scorer)
-            for name, prior in priors.items()
-        ]
+        lines = []
+        for name, prior in priors.items():
+            remark = " Only its K is shown, not its other terms." if isinstance(prior, Scorer) else ""
+            lines.append(printable(f"{name}: {repr(prior)[1:-1]}.{remark}"))
         between = "from a uniform K" if self.second is None else "between them"
         lines.append(f"Divergence {between}: {self.divergence:.3g} nats (symmetric KL).")
         shown = self.words["word"] + self.words["ratio"].map(" (x{:.2f})".format).astype(object)
@@ -56,8 +75,10 @@ def compare(
     """The divergence of two priors, and on each side the words that add most to it."""
     require_at_least("words", words, 1)
     given = load_prior(first), None if second is None else load_prior(second)
-    units = next((prior.units for prior in given if prior), None)  # a uniform K suits any units
-    a, b = (prior or Prior.uniform(units) for prior in given)
+    # A uniform K lists no units, so it suits those of the other prior.
+    listing = [prior for prior in given if prior is not None and len(prior)]
+    uniform = Prior.uniform(listing[0].units if listing else None)
+    a, b = (prior if prior is not None and prior in listing else uniform for prior in given)
     k = common_support([a, b])
     log_ratio = np.log(k[0] / k[1]).round(10)
     share = ((k[0] - k[1]) * log_ratio / 2).sort_values(ascending=False, kind="stable")

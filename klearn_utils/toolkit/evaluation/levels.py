@@ -1,19 +1,33 @@
 """The two levels at which a method can agree with people, each with its interval and its paired test."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from klearn_utils._support.errors import KLearnError, some, warn
-from klearn_utils.core.corpus import Corpus
+from klearn_utils._support.ties import tied
+from klearn_utils.core.corpus import SIDES, Corpus
 from klearn_utils.core.evaluation.correlation import DECIMALS, bounded, correlations
-from klearn_utils.core.evaluation.statistics import RESAMPLES, Estimate, mean_interval, paired_test
+from klearn_utils.core.evaluation.statistics import Estimate, bounded_interval, paired_test
 from klearn_utils.core.text.counts import Matrix
 
 LEVELS = {"topic": "mean per-topic", "system": "system-level"}
 FEW_SYSTEMS = 8
+FEW_GROUPS = 6  # fewer can all point one way by chance, more than once in twenty
+RESAMPLES = 2_000
 BATCH = 200  # resamples in memory at a time
+
+
+def too_few(groups: np.ndarray) -> str:
+    """What to tell the reader of intervals over these groups of topics; nothing if there are enough."""
+    independent = len(set(groups))
+    if independent >= FEW_GROUPS:
+        return ""
+    if independent < 2:
+        return "One topic, or one group of topics, is too few for an interval or a test over topics."
+    return f"{independent} independent topics, or groups of topics, are too few for firm intervals and tests."
 
 
 @dataclass(frozen=True)
@@ -22,24 +36,31 @@ class TopicLevel:
 
     taus: pd.DataFrame  # topics by methods
     groups: np.ndarray
-    seed: int
+    of_pairs: bool  # no topic has more than two summaries to order
+
+    @property
+    def caution(self) -> str:
+        return too_few(self.groups[self.taus.notna().any(axis=1)])
 
     def value(self, method: str) -> float:
         return float(self.taus[method].mean())
 
     def interval(self, method: str, less: str | None = None) -> Estimate:
-        values = self.taus[method] - (0 if less is None else self.taus[less])
-        return mean_interval(values, self.seed, self.groups)
+        if less is None:
+            return bounded_interval(self.taus[method], self.groups, of_pairs=self.of_pairs)
+        return bounded_interval(
+            self.taus[method] - self.taus[less], self.groups, limit=2, of_pairs=self.of_pairs
+        )
 
     def test(self, method: str, other: str) -> tuple[float, float]:
-        return paired_test(self.taus[method] - self.taus[other], self.groups)
+        return paired_test(self.taus[method] - self.taus[other], self.groups, of_pairs=self.of_pairs)
 
 
 def require_systems(corpus: Corpus) -> None:
     names = {each.system for topic in corpus for each in topic.summaries if each.score is not None}
-    if corpus.is_preferences:
+    if corpus.is_preferences and not corpus.systems:
         raise KLearnError(f"{corpus.name} holds preferences, which name no systems. Use the topic level.")
-    if "" in names:
+    if "" in names or names >= set(SIDES):
         raise KLearnError(f"The system level needs each summary's `system`, and {corpus.name} lacks some.")
     if len(names) < 3:
         raise KLearnError(f"The system level needs 3 systems, and {corpus.name} has {some(sorted(names))}.")
@@ -47,10 +68,34 @@ def require_systems(corpus: Corpus) -> None:
         warn(f"{corpus.name} has only {len(names)} systems, so their correlation says little about others.")
 
 
+def _system_means(
+    columns: Sequence[np.ndarray], system: np.ndarray, group: np.ndarray, seed: int
+) -> np.ndarray:
+    """Columns by samples by systems. The first sample is the corpus, and the others are its resamples.
+
+    A system that has no summary in a resample has NaN there.
+    """
+    values = pd.DataFrame(np.column_stack([bounded(column) for column in columns]))
+    values = np.ldexp(values, -np.frexp(values.abs().max().to_numpy())[1])  # exact, lest a sum overflow
+    means, magnitudes = (each.groupby(system).mean().to_numpy().T for each in (values, values.abs()))
+    samples = [tied(means, magnitudes)[:, None]]
+
+    totals = [Matrix((column, (group, system))) for _, column in values.items()]
+    sizes = Matrix((np.ones(len(group)), (group, system)))
+    (groups, systems), random = sizes.shape, np.random.default_rng(seed)
+    for _ in range(RESAMPLES // BATCH):
+        times = random.multinomial(groups, np.full(groups, 1 / groups), BATCH)
+        drawn = random.integers(systems, size=(BATCH, systems))
+        with np.errstate(invalid="ignore"):
+            means = np.array([times @ each for each in totals]) / (times @ sizes)
+        samples.append(tied(np.take_along_axis(means, drawn[None], -1), magnitudes[:, drawn]))
+    return np.concatenate(samples, axis=1)
+
+
 class SystemLevel:
     """Does a method order the systems' means as people do? Both systems and groups of topics are samples.
 
-    The interval is Boot-Both and the test Perm-Both, of Deutsch, Dror and Roth (2021).
+    The interval is Boot-Both, of Deutsch, Dror and Roth (2021), and the p comes from the same resamples.
     """
 
     def __init__(
@@ -63,58 +108,27 @@ class SystemLevel:
         seed: int,
     ) -> None:
         """Each of the first four has a row a summary."""
-        group, system = pd.factorize(groups)[0], pd.factorize(systems)[0]
-        self.sizes = Matrix((np.ones(len(group)), (group, system)))
-        self.coefficient, self.seed = coefficient, seed
-
-        def totals(values: np.ndarray) -> Matrix:
-            """Groups by systems. Standardised, so that the test can swap two methods' scores."""
-            values = bounded(values)
-            values = values / (abs(values).max() or 1)
-            standard = (values - values.mean()) / (values.std() or 1)
-            return Matrix((standard, (group, system)))
-
-        self.human = totals(human)
-        self.totals = {name: totals(column.to_numpy()) for name, column in scores.items()}
-
-    def _correlate(self, totals: np.ndarray, human: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-        """A value for each row of systems. A system with no summary in a resample is left out of it."""
-        with np.errstate(invalid="ignore"):
-            x, y = (np.round(each / sizes, DECIMALS) for each in np.broadcast_arrays(totals, human))
-        x, y = np.atleast_2d(x, y)
-        return correlations(x.ravel(), y.ravel(), np.indices(x.shape)[0].ravel(), len(x), self.coefficient)
-
-    def _on_all_topics(self, totals: np.ndarray) -> np.ndarray:
-        return self._correlate(totals, self.human.sum(axis=0), self.sizes.sum(axis=0))
+        self.caution = too_few(groups)
+        columns = [human, *scores.to_numpy().T]
+        people, *methods = _system_means(columns, pd.factorize(systems)[0], pd.factorize(groups)[0], seed)
+        sample = np.indices(people.shape)[0].ravel()
+        self.correlations = {  # on the whole corpus first, then on each resample
+            name: correlations(means.ravel(), people.ravel(), sample, len(people), coefficient)
+            for name, means in zip(scores, methods, strict=True)
+        }
 
     def value(self, method: str) -> float:
-        return float(self._on_all_topics(self.totals[method].sum(axis=0))[0])
-
-    def _resampled(self, method: str) -> np.ndarray:
-        """Every method meets the same resamples."""
-        (groups, systems), random, draws = self.sizes.shape, np.random.default_rng(self.seed), []
-        for _ in range(RESAMPLES // BATCH):
-            times = random.multinomial(groups, np.full(groups, 1 / groups), BATCH)
-            drawn = random.integers(systems, size=(BATCH, systems))
-            tables = (self.totals[method], self.human, self.sizes)
-            draws.append(self._correlate(*(np.take_along_axis(times @ each, drawn, 1) for each in tables)))
-        return np.concatenate(draws)
+        return float(self.correlations[method][0])
 
     def interval(self, method: str, less: str | None = None) -> Estimate:
-        value, draws = self.value(method), self._resampled(method)
-        if less is not None:
-            value, draws = value - self.value(less), draws - self._resampled(less)
-        return Estimate(value, *map(float, pd.Series(draws).quantile([0.025, 0.975])))
+        values = self.correlations[method] - (0 if less is None else self.correlations[less])
+        return Estimate(float(values[0]), *map(float, pd.Series(values[1:]).quantile([0.025, 0.975])))
 
     def test(self, method: str, other: str) -> tuple[float, float]:
-        """The p of swapping the two methods' scores at random. It has no smallest detectable difference."""
-        (groups, systems), random, extreme = self.sizes.shape, np.random.default_rng(self.seed), 0
-        first, second = self.totals[method], self.totals[other]
-        observed = abs(self.value(method) - self.value(other))
-        for _ in range(RESAMPLES // BATCH):
-            moved = random.integers(2, size=(BATCH, groups)) @ (second - first)
-            mixed = first.sum(axis=0) + moved, second.sum(axis=0) - moved
-            swapped = random.integers(2, size=(BATCH, systems), dtype=bool)
-            x, y = np.where(swapped, *mixed[::-1]), np.where(swapped, *mixed)
-            extreme += (abs(self._on_all_topics(x) - self._on_all_topics(y)) >= observed - 1e-12).sum()
-        return float((extreme + 1) / (RESAMPLES + 1)) if np.isfinite(observed) else np.nan, np.nan
+        """Twice the share of resamples on the rarer side of 0. It has no smallest detectable difference."""
+        differences = np.round(self.correlations[method] - self.correlations[other], DECIMALS)
+        if np.isnan(differences[0]):
+            return np.nan, np.nan
+        draws = differences[1:][~np.isnan(differences[1:])]
+        rarer = min((draws <= 0).sum(), (draws >= 0).sum())
+        return min(1.0, float(2 * (rarer + 1) / (len(draws) + 1))), np.nan

@@ -1,5 +1,6 @@
 """Systems ranked by their mean score."""
 
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ def rank_systems(
     """A row a system, best first: its mean score, and how far it is behind the first on the topics of both.
 
     Scores vary more between topics than between systems, so it is `behind` whose interval tells two apart.
-    `options` go to `score`.
+    `options` go to `score`. Nothing here is random, so `seed` changes nothing.
     """
     require_at_least("seed", seed, 0)
     loaded = load_corpus(
@@ -47,10 +48,13 @@ def rank_systems(
     if absent := [name for name in order if len(systems[name]) < len(scores.index.levels[1])]:
         warn(f"These systems lack some topics, so go by `behind`, not by their mean or rank: {some(absent)}.")
     groups, rows = pd.Series(fold_groups(loaded), loaded.ids), []
+    # These same scores chose the leader, so the intervals must hold for every pair at once (Bonferroni).
+    confidence = 1 - 0.05 / max(1, comb(len(order), 2))
     for name in order:
         own = systems[name]
         behind = systems[order[0]].reindex(own.index) - own
-        mean, gap = (mean_interval(values, seed, groups[own.index]) for values in (own, behind))
+        mean = mean_interval(own, groups=groups[own.index])
+        gap = mean_interval(behind, groups=groups[own.index], confidence=confidence)
         rows.append((name, *mean, len(own), *gap))
     names = ["system", "theta", "theta_low", "theta_high", "topics", "behind", "behind_low", "behind_high"]
     ranking = pd.DataFrame(rows, columns=names)

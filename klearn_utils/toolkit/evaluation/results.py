@@ -1,13 +1,15 @@
 """What follows from held-out scores: Table 1, and the differences between its rows."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from klearn_utils._support.errors import KLearnError
 from klearn_utils.core.corpus import parts_of
 from klearn_utils.core.evaluation.agreement import reference_ranks
 from klearn_utils.core.evaluation.correlation import COEFFICIENTS, DECIMALS
@@ -15,9 +17,12 @@ from klearn_utils.core.evaluation.statistics import Estimate, holm
 from klearn_utils.core.folds import fold_groups
 from klearn_utils.core.model.prior import Prior
 from klearn_utils.core.text.counts import Counts
-from klearn_utils.toolkit.evaluation.levels import LEVELS, SystemLevel, TopicLevel
-from klearn_utils.toolkit.evaluation.presentation import as_latex, as_text
+from klearn_utils.toolkit.evaluation.levels import LEVELS, SystemLevel, TopicLevel, require_systems
+from klearn_utils.toolkit.evaluation.presentation import Labels, Methods, as_latex, as_text
 from klearn_utils.toolkit.methods.registry import GIVEN_PRIOR, METRIC, kind
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 def compared(counts: Counts, scores: pd.DataFrame) -> np.ndarray:
@@ -45,15 +50,18 @@ class Evaluation:
     def _level(self) -> TopicLevel | SystemLevel:
         counts = self.counts
         groups = pd.Series(fold_groups(counts.corpus), counts.corpus.ids)
-        if self.level == "topic":
-            return TopicLevel(self.taus, groups[self.taus.index].to_numpy(), self.seed)
         kept = compared(counts, self.scores)
+        if self.level == "topic":
+            of_pairs = bool((np.bincount(counts.topic[kept]) <= 2).all())
+            return TopicLevel(self.taus, groups[self.taus.index].to_numpy(), of_pairs)
         # Two years of a pooled corpus may give one name to different systems.
         systems = (
             counts.rows.groupby([parts_of(counts.corpus)[counts.topic], "system"]).ngroup().to_numpy()[kept]
         )
         group = groups.to_numpy()[counts.topic[kept]]
-        return SystemLevel(self.scores[kept], counts.human[kept], systems, group, self.coefficient, self.seed)
+        # A user's numbers are taken as they are: a metric may well live below our rounding error.
+        scores = self.scores[kept].round({name: DECIMALS for name in self.scores if name not in self.metrics})
+        return SystemLevel(scores, counts.human[kept], systems, group, self.coefficient, self.seed)
 
     def _kind(self, method: str) -> str:
         if method in self.given_priors:
@@ -72,10 +80,19 @@ class Evaluation:
         present = [name for name in self.taus if self._kind(name) == "baseline"]
         return max(present, key=lambda name: round(self._level.value(name), DECIMALS), default=None)
 
-    def table(self) -> pd.DataFrame:
-        """A row a method. `gain` and `p` compare it with the best baseline; Holm corrects over the rows."""
+    def _at(self, level: str | None) -> "Evaluation":
+        """The same held-out scores, judged at another level."""
+        if level is None or level == self.level:
+            return self
+        if level not in LEVELS:
+            raise KLearnError(f"No level {level!r}. Choose from {', '.join(LEVELS)}.")
+        if level == "system":
+            require_systems(self.counts.corpus)
+        return replace(self, level=level)
+
+    def _rows(self) -> Iterator[dict[str, Any]]:
         counts, level, best = self.counts, self._level, self.best_baseline
-        kept, rows = compared(counts, self.scores), []
+        kept = compared(counts, self.scores)
         ranked = self.scores.where(pd.Series(kept | np.isnan(counts.human), self.scores.index), axis=0)
         for name, taus in self.taus.items():
             tau, low, high = self.estimate(name)
@@ -84,11 +101,26 @@ class Evaluation:
             topics = taus.count() if self.level == "topic" else len(set(counts.topic[kept]))
             row |= {"topics": topics, "of_topics": len(taus), "best_baseline": best}
             if best is None or best == name or self._kind(name) == "training fit":
-                rows.append(row | {"gain": np.nan, "p": np.nan})
+                yield row | {"gain": np.nan, "p": np.nan}
             else:
-                rows.append(row | {"gain": tau - level.value(best), "p": level.test(name, best)[0]})
-        table, kinds = pd.DataFrame(rows), [self._kind(name) for name in self.taus]
-        negative = best is not None and round(level.value(best), DECIMALS) < 0
+                yield row | {"gain": tau - level.value(best), "p": level.test(name, best)[0]}
+
+    def _note(self) -> str:
+        best, caution = self.best_baseline, self._level.caution
+        if best is not None and round(self._level.value(best), DECIMALS) < 0:
+            return f"The best baseline, {best}, correlates negatively with people. {caution}".strip()
+        return caution
+
+    def table(self, level: str | None = None) -> pd.DataFrame:
+        """A row a method. `gain` and `p` compare it with the best baseline; Holm corrects over the rows.
+
+        `level` is "topic" or "system"; by default, the one given to `cross_validate`.
+        """
+        return self._at(level)._table()
+
+    def _table(self) -> pd.DataFrame:
+        counts, table = self.counts, pd.DataFrame(self._rows())
+        kinds = [self._kind(name) for name in self.taus]
         table = table.assign(
             p_holm=holm(table["p"]),
             fit=[
@@ -101,9 +133,9 @@ class Evaluation:
             kind=kinds,
             level=self.level,
             coefficient=self.coefficient,
-            summaries=kept.sum(),
+            summaries=compared(counts, self.scores).sum(),
             of_summaries=counts.rows["is_summary"].sum(),
-            note=f"The best baseline, {best}, correlates negatively with people." if negative else "",
+            note=self._note(),
         )
         if self.level == "topic" and counts.corpus.is_preferences:
             # In a pair, every coefficient is 1 if the method prefers as people did, 0 if it ties, or else -1.
@@ -111,18 +143,54 @@ class Evaluation:
                 table[f"accuracy{end}"] = (table[f"tau{end}"] + 1) / 2
         return table
 
-    def pairs(self) -> pd.DataFrame:
+    def pairs(self, level: str | None = None) -> pd.DataFrame:
         """Every pair of methods: the difference in tau, its test, and what the corpus could detect."""
+        judged = self._at(level)._level
         rows = [
-            (first, second, *self.difference(first, second), *self._level.test(first, second))
+            (first, second, *judged.interval(first, second), *judged.test(first, second))
             for second, first in combinations(self.taus, 2)
         ]
         table = pd.DataFrame(rows, columns=["method", "other", *Estimate._fields, "p", "detectable"])
         return table.assign(p_holm=holm(table["p"]), corpus=self.counts.corpus.name)
 
-    def latex(self) -> str:
-        """The table for a paper: booktabs, with significance marks."""
-        return as_latex(self.table())
+    def latex(
+        self,
+        *,
+        methods: Methods = None,
+        labels: Labels = None,
+        digits: int = 3,
+        notes: bool | str | Sequence[str] = True,
+        level: str | None = None,
+    ) -> str:
+        """The table for a paper: booktabs, with significance marks.
+
+        `methods` chooses the rows and their order, and `labels` maps a method's name to its label.
+        `notes` is False for no lines under the table, or your own lines in place of ours.
+        """
+        return as_latex(self.table(level), methods=methods, labels=labels, digits=digits, notes=notes)
+
+    def plot(
+        self,
+        ax: "Axes | None" = None,
+        *,
+        methods: Methods = None,
+        labels: Labels = None,
+        colors: Mapping[str, Any] | None = None,
+        level: str | None = None,
+    ) -> "Axes":
+        """Each method's correlation and its interval, on `ax` or in a new figure, in the caller's style.
+
+        `methods` chooses the rows and their order. `labels` and `colors` map a method's name to its own.
+        """
+        from klearn_utils.toolkit.evaluation.plotting import plot_intervals  # matplotlib is slow to import
+
+        return plot_intervals(self.table(level), ax, methods, labels, colors)
 
     def __repr__(self) -> str:
         return as_text(self.table())
+
+
+def criteria_table(results: Mapping[str, Evaluation]) -> pd.DataFrame:
+    """The table of each criterion's evaluation, one under the other, with a `criterion` column."""
+    tables = {criterion: result.table() for criterion, result in results.items()}
+    return pd.concat(tables, names=["criterion"]).reset_index("criterion").reset_index(drop=True)
