@@ -105,6 +105,11 @@ def test_the_examples_agree(town):
     assert {summary.text: summary.score for topic in rated for summary in topic.summaries} == human
     pairs = [topic.summaries for topic in load_corpus(EXAMPLES / "town_preferences.csv")]
     assert all(human[chosen.text] > human[rejected.text] for chosen, rejected in pairs)
+    with pytest.warns(UserWarning, match="Ties left out"):
+        pairs = [topic.summaries for topic in load_corpus(EXAMPLES / "town_winners.csv")]
+    assert all(human[chosen.text] > human[rejected.text] for chosen, rejected in pairs)
+    listed = load_corpus(EXAMPLES / "town_annotations.jsonl", criterion="relevance")
+    assert [topic.summaries for topic in listed] == [topic.summaries for topic in town]
 
 
 NAMES = pd.DataFrame({"topic": "007", "system": ["lead", "2", "x"], "m": [0.5, 0.25, 1]})

@@ -30,7 +30,6 @@ from klearn_utils.reproduction.figures.table1 import table1_intervals
 from klearn_utils.toolkit.evaluation.extract_metrics import mover_score
 from klearn_utils.toolkit.methods.registry import METHODS, Method
 
-
 FEW_SYSTEMS = pytest.mark.filterwarnings("ignore:.* has only [34] systems")
 
 
@@ -57,9 +56,8 @@ def test_metrics_are_rows_beside_any_methods():
     assert taus(count(frame()), metrics_file=rows[["topic", "system", "good"]][::-1]) == {"good": 1}
 
 
-@pytest.mark.filterwarnings("ignore:6 of 18 rated summaries lack a score from rouge1")
 def test_neither_a_metric_nor_rouge_is_a_baseline_whatever_its_name():
-    rows = frame(js=[1, 2, 3], length=[1, 2, 3]).assign(reference="rain")
+    rows = frame(js=[1, 2, 3], length=[1, 2, 3]).assign(reference="rain rain dam")
     table = evaluate(rows, "length,rouge1", metrics="js,length")
     assert list(table["method"]) == ["length", "rouge1", "js", "length (yours)"]
     assert list(table["kind"]) == ["baseline", "uses references", "your metric", "your metric"]
@@ -139,7 +137,7 @@ def test_the_interval_plot_clips_no_long_name(corpora):
 
 
 @pytest.mark.parametrize("n", ["rouge1", "rouge2"])
-@pytest.mark.filterwarnings("ignore:Each of 3 summaries in x has almost nothing")
+@pytest.mark.filterwarnings("ignore:Each of . summaries in x has (almost nothing|no units)")
 def test_rouge_is_rouge_scores_recall_and_never_against_itself(town, n):
     references = [
         "The dying skies didn't clear; café news, 1,200 ties.",

@@ -66,11 +66,15 @@ class Headers:
         self.mapped = _mapped(columns)
         self.known = {name: ours for name, ours in _USUAL.items() if ours not in self.mapped.values()}
         self.known |= self.mapped
+        self._fields: dict[Any, str | None] = {}  # every row asks about the same few headers
 
     def field_of(self, key: Any) -> str | None:
-        name = header_key(key)
-        stem = name.rstrip("0123456789 ")  # reference_2 is one more reference
-        return self.known.get(name) or (stem if stem in TEXTS and self.known.get(stem) == stem else None)
+        if key not in self._fields:
+            name = header_key(key)
+            stem = name.rstrip("0123456789 ")  # reference_2 is one more reference
+            is_numbered = stem in TEXTS and self.known.get(stem) == stem
+            self._fields[key] = self.known.get(name, stem if is_numbered else None)
+        return self._fields[key]
 
     def __call__(self, headers: Sequence[Any]) -> list[str | None]:
         """The field of each header, or nothing if these are not the headers."""

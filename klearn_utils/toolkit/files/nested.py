@@ -24,13 +24,13 @@ def dotted(place: Place) -> str:
 
 def parsed(cell: Any) -> Any:
     """The list or object that a CSV or a workbook holds as text, as JSON or pandas writes it."""
-    if isinstance(cell, str) and cell.startswith(("[", "{")) and len(cell) <= _LONGEST_PARSED:
-        for parse in (json.loads, ast.literal_eval):
-            with (
-                suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError),
-                warnings.catch_warnings(action="ignore"),
-            ):
-                return parse(cell)
+    if not isinstance(cell, str) or not cell.startswith(("[", "{")) or len(cell) > _LONGEST_PARSED:
+        return cell
+    with suppress(ValueError, RecursionError):
+        return json.loads(cell)
+    with suppress(ValueError, RecursionError, SyntaxError, TypeError, MemoryError), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about prose that is not good Python
+        return ast.literal_eval(cell)
     return cell
 
 

@@ -12,6 +12,11 @@ from klearn_utils.toolkit.files.values import as_cell, as_text
 
 _TIED = "Ties left out: {}."
 _UNJUDGED = "Pairs left out for a blank winner: {}."
+_CHOSEN_WINS = (
+    "`chosen` is always the better summary. If a column says which won, "
+    "map summary_a, summary_b and winner with --columns"
+)
+_SYSTEMS = ("system_a", "system_b")
 _WORDS = {"a": "a", "b": "b", "true": "a", "false": "b"}  # true and false answer "did a win?"
 
 
@@ -71,37 +76,36 @@ class Winners:
 
 def winners_of(table: NumberedRecords, first: dict[Any, Any], scores: ScoreColumns) -> Winners | None:
     """How to read the winners of a table that names them. Refuses preferences that cannot be read as asked."""
-    fields = set(table.headers.rename(first))
+    fields, mapped = set(table.headers.rename(first)), set(table.headers.mapped.values())
     names_a_column = bool(scores.criterion) and "criterion" not in fields
+    lacking = [name for name in PAIR if name not in fields and not (name == "winner" and names_a_column)]
     winners = None
-    if "summary" not in fields and fields & set(SIDES):
+    if "summary" in fields or not fields & {*SIDES, *PAIR}:
+        unread = mapped & {*SIDES, *PAIR, *_SYSTEMS}
+        if fields >= set(PAIR):
+            unread.update(PAIR)
+        reason = "a table has either `summary` or pairs of summaries"
+    elif fields & set(SIDES):
         _require(table, first, [side for side in SIDES if side not in fields])
-        advice = (
-            "`chosen` is always the better summary. If a column says which won, "
-            "map the three as summary_a, summary_b and winner with --columns."
-        )
-        if names_a_column or {"score", "winner"} & set(table.headers.mapped.values()):
-            raise KLearnError(
-                f"{table.name} holds preferences, which have no column of scores to choose: {advice}"
-            )
-        if unread := sorted(fields & {"score", "winner"}):
-            warn(f"The column `{unread[0]}` of {table.name} is not read: {advice}")
-    elif "summary" not in fields and fields & set(PAIR):
-        lacking = [name for name in PAIR if name not in fields and not (name == "winner" and names_a_column)]
-        if lacking and "reference" in fields:  # which is enough to learn from
-            warn(f"The pairs of {table.name} are not read, since it has no `{lacking[0]}` column.")
-        else:
-            _require(table, first, lacking)
-            if "score" in table.headers.mapped.values():
-                raise KLearnError(
-                    f"{table.name} holds preferences, which have no `score`. Map `winner` instead."
-                )
-            scores.judgment = "winner"
-            winners = Winners(table.headers, scores.ties)
+        if names_a_column or mapped & {"score", "winner"}:
+            raise KLearnError(f"{table.name} has no column of scores to choose: {_CHOSEN_WINS}.")
+        unread = (mapped & {"system", *PAIR, *_SYSTEMS}) | (fields & {"score", "winner"})
+        reason = _CHOSEN_WINS
+    elif lacking and "reference" in fields:  # which is enough to learn from
+        unread, reason = fields & set(PAIR), f"there is no `{lacking[0]}` column"
+    else:
+        _require(table, first, lacking)
+        if "score" in mapped:
+            raise KLearnError(f"{table.name} holds preferences, which have no `score`. Map `winner` instead.")
+        unread, reason = mapped & {"system"}, "a pair has `system_a` and `system_b`"
+        scores.judgment = "winner"
+        winners = Winners(table.headers, scores.ties)
     if scores.ties and winners is None:
         raise KLearnError(
             f"--tie is for a table of summary_a, summary_b and winner, and {table.name} is not one."
         )
+    if unread:
+        warn(f"Columns of {table.name} that are not read ({some(sorted(unread))}): {reason}.")
     return winners
 
 

@@ -140,7 +140,7 @@ def _whole_topics(
                 own = {header_key(key): value for key, value in entry.items()}
                 own |= scores.fields(entry, table.headers)
                 if "text" not in own and "summary" not in own:
-                    raise KLearnError("a summary has no `text`")
+                    raise KLearnError(f"a summary has no `text`; its keys are {some(entry)}")
                 builder.add_summary(number, as_text(joined(own.get("text", own.get("summary"))), "text"), own)
             topic = Topic(
                 name,

@@ -21,7 +21,7 @@ from klearn_utils.toolkit.files.values import (
 # As header_key spells them. These are the names under which pandas and R's readr save row numbers,
 _ROW_NUMBERS = re.compile(r"|index|unnamed: [\d.]+|(index )?level \d+|\.\.\.\d+")
 # and these may be ids, or base R's row numbers, though `coleman_liau_index` is a metric.
-_MAYBE_AN_ID = re.compile(r"(.* )?(id|idx|index)|x(\.?\d)?|row ?(n|nr|num|number|names?|\.names)?")
+_MAYBE_AN_ID = re.compile(r"(.* )?(ids?|idx|index)|x(\.?\d)?|row ?(n|nr|num|number|names?|\.names)?")
 
 
 class UnknownCriterionError(KLearnError):
@@ -50,7 +50,7 @@ class ScoreColumns:
         self.judgment = "score"  # the field that the criterion's column fills: `score` or `winner`
         self._columns: dict[Place, bool | None] = {}  # whether each could be a score; None while it is blank
         self._criteria: dict[str, str] = {}  # the values of a `criterion` column
-        self._chosen: list[Place] = []  # where the criterion may lie
+        self._candidates: list[Place] = []  # those that bear the criterion's name
 
     @property
     def wanted(self) -> list[str]:
@@ -106,30 +106,32 @@ class ScoreColumns:
 
     def _note(self, cells: dict[Place, Any], headers: Headers) -> None:
         for place, value in cells.items():
-            if place not in self._columns:
-                self._columns[place] = None
-                self._chosen = self._places_of_criterion()
-            if self._columns[place] is None and (given := [v for v in as_list(value) if not is_unscored(v)]):
-                outer, name = place
-                is_ours = headers.field_of(name) not in ((None, "score") if outer else (None,))
-                self._columns[place] = not is_ours and (
-                    self.judgment == "winner" or could_be_a_score(name, given[0])
-                )
+            if place not in self._columns and header_key(self.criterion) in _spellings(place):
+                self._candidates.append(place)
+            if self._columns.setdefault(place, None) is None:
+                self._columns[place] = self._could_be_chosen(place, value, headers)
 
-    def _places_of_criterion(self) -> list[Place]:
-        """The column of that name or, if there is none, that key within any column."""
-        wanted = header_key(self.criterion)
-        named = [place for place in self._columns if header_key(dotted(place)) == wanted]
-        return named or [place for place in self._columns if header_key(place[1]) == wanted]
+    def _could_be_chosen(self, place: Place, value: Any, headers: Headers) -> bool | None:
+        outer, name = place
+        filled = [item for item in as_list(value) if not is_unscored(item)]
+        if not filled:
+            return None
+        if field := headers.field_of(name):
+            return bool(outer) and field == "score"
+        return self.judgment == "winner" or could_be_a_score(name, filled[0])
 
     def _criterion_in(self, cells: dict[Place, Any]) -> tuple[str, Any]:
-        """The column that the criterion lies within, and its value."""
-        names = {header_key(dotted(place)): dotted(place) for place in self._chosen}
+        """The column that the criterion lies within, and its value. A column of its own comes first."""
+        exact = [
+            place for place in self._candidates if header_key(dotted(place)) == header_key(self.criterion)
+        ]
+        places = exact or self._candidates
+        names = {header_key(dotted(place)): dotted(place) for place in places}
         if len(names) > 1:
             raise KLearnError(
                 f"{self.criterion!r} is rated in several places. Choose one with --criterion: {some(names.values())}"
             )
-        for outer, name in self._chosen:
+        for outer, name in places:
             if (outer, name) in cells:
                 return outer, cells[outer, name]
             if isinstance(text := cells.get(("", outer)), str) and not is_unscored(text):
@@ -139,12 +141,10 @@ class ScoreColumns:
     def check(self, origin: str, headers: Headers) -> None:
         """Once every record has been seen: was all that was asked for there, and is the score plain?"""
         columns = list(map(dotted, self._columns))
-        if absent := [name for name in self.metrics if header_key(name) not in map(header_key, columns)]:
-            raise no_column(absent[0], columns)
-        names = {header_key(name) for place in self._columns for name in (dotted(place), place[1])}
-        if absent := [
-            name for name, ours in headers.mapped.items() if ours == "annotator" and name not in names
-        ]:
+        names = {spelling for place in self._columns for spelling in _spellings(place)}
+        absent = [name for name in self.metrics if header_key(name) not in map(header_key, columns)]
+        absent += [name for name, ours in headers.mapped.items() if ours == "annotator" and name not in names]
+        if absent:
             raise no_column(absent[0], columns)
         choices = some(self._criteria.values() or self.offered, 40)
         if self.criterion and header_key(self.criterion) not in (self._criteria or names):
@@ -154,13 +154,17 @@ class ScoreColumns:
             raise KLearnError(f"{origin} rates several criteria. Choose one with --criterion: {choices}.")
 
 
+def _spellings(place: Place) -> set[str]:
+    """`annotations.relevance` may also be called `relevance`."""
+    return {header_key(dotted(place)), header_key(place[1])}
+
+
 def _annotators(cells: dict[Place, Any], outer: str, headers: Headers) -> Any:
     """Who gave a list of ratings: as its own items name them, or else as the row does."""
-    found = {
-        place[0]: value
-        for place, value in cells.items()
-        if "annotator" in (headers.field_of(place[1]), headers.field_of(dotted(place)))
-    }
+    found = {}
+    for place, value in cells.items():
+        if "annotator" in map(headers.field_of, _spellings(place)):
+            found[place[0]] = value
     return found.get(outer, found.get(""))
 
 

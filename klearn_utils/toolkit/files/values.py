@@ -105,7 +105,7 @@ def as_cells(value: Any, field: str) -> list[str]:
 
 
 def _typed(value: Any) -> str:
-    return str(value).strip().lower().replace("−", "-")
+    return str(value).strip().lower().replace("−", "-").replace("．", ".")
 
 
 def is_unscored(value: Any) -> bool:
