@@ -32,7 +32,6 @@ def run(tmp_path, monkeypatch):
     (tmp_path / "fig1.csv").write_text(to_csv(pd.DataFrame({"corpus": LONG, "tau": [0.1, 0.2]})))
     yield tmp_path
     plt.close("all")
-    plots.use_paper_style()
 
 
 def test_a_fresh_clone_redraws_every_committed_figure(klearn, offline, tmp_path):

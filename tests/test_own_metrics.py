@@ -122,8 +122,7 @@ def test_the_interval_plot_clips_no_long_name(corpora):
     rows = pd.DataFrame(
         {"method": ["uniform", "hpl", "my metric"], "tau": 0.2, "tau_low": np.nan, "tau_high": 0.3}
     )
-    with plt.rc_context():
-        plots.use_paper_style()
+    with plots.paper_style():
         figure = table1_intervals(
             pd.concat(rows.assign(corpus=f"{n}" + "newsroom_annotated_summaries_24") for n in range(corpora))
         )

@@ -24,6 +24,11 @@ KINDS: dict[str, dict[str, Any]] = {
 }
 
 
+def use_paper_style() -> None:
+    """For every figure made from now on."""
+    plt.style.use(plots.paper_settings() | {"figure.constrained_layout.use": True, "text.parse_math": False})
+
+
 def _look(name: str) -> dict[str, Any]:
     if name in BASELINES or name not in METHODS or not METHODS[name].learns_from:
         return KINDS["baseline"]

@@ -32,7 +32,7 @@ MOVED = {
     "reproduction.claims": "_compat.claims",
     "reproduction.drawings": "_compat.drawings",
     "reproduction.execution": "reproduction.running.execution",
-    "reproduction.plots": "reproduction.figures.parts",
+    "reproduction.plots": "reproduction.figures.parts _compat.drawings",
     "reproduction.report": "reproduction.running.report",
     "reproduction.runner": "reproduction.running.runner",
     # Release 1.1
@@ -91,7 +91,7 @@ MOVED = {
     "reproduction.artifacts": "reproduction.study.artifacts",
     "reproduction.conventions": "reproduction.study.conventions",
     "reproduction.display": "reproduction.study.display",
-    "reproduction.figures.plots": "reproduction.figures.parts",
+    "reproduction.figures.plots": "reproduction.figures.parts _compat.drawings",
     "reproduction.geometry": "reproduction.study.geometry _compat.planes toolkit.evaluation.comparison",
     "reproduction.judging": "",
     "reproduction.judging.claims": "reproduction.claims.statements",

@@ -162,8 +162,8 @@ def _show(results: "dict[str, Evaluation]", output: Format, figure: Path | None)
         from klearn_utils.reproduction.figures import catalog, table1
         from klearn_utils.reproduction.figures import parts as plots
 
-        plots.use_paper_style()
-        catalog.write(table1.table1_intervals(table), figure)
+        with plots.paper_style():
+            catalog.write(table1.table1_intervals(table), figure)
 
 
 @command()

@@ -2,7 +2,8 @@
 
 import math
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import product
 from typing import Any
@@ -19,7 +20,9 @@ from matplotlib.transforms import Bbox
 from klearn_utils.toolkit.methods import registry as methods
 
 COLUMN, PAGE, TALLEST = 3.2, 6.6, 12  # inches
-BLUE, ORANGE, GREEN, RED, PINK, GREY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#777777"
+# Places in the caller's colour cycle, named for what they are in ours and in matplotlib's.
+BLUE, ORANGE, GREEN, RED, PINK = "C0", "C1", "C2", "C3", "C4"
+GREY = "#777777"
 # Each series differs in marker as well as colour, so that it survives printing in grey.
 SERIES: list[dict[str, Any]] = [
     {"color": c, "marker": m} for c, m in zip((BLUE, RED, GREEN, PINK, "black"), "os^Dv", strict=True)
@@ -27,32 +30,38 @@ SERIES: list[dict[str, Any]] = [
 _WIDTH: ContextVar[float | None] = ContextVar("width", default=None)
 
 
-def use_paper_style(width: float | None = None, font: str | None = None) -> None:
-    """For the figures made from now on. Without a `width`, in inches, each has its own."""
-    _WIDTH.set(width)
-    sizes = dict.fromkeys(("font.size", "axes.labelsize", "axes.titlesize", "figure.labelsize"), 8.5)
-    sizes |= dict.fromkeys(
-        ("xtick.labelsize", "ytick.labelsize", "legend.fontsize", "legend.title_fontsize"), 8
-    )
-    lines = dict.fromkeys(("axes.linewidth", "xtick.major.width", "ytick.major.width"), 0.6)
-    style: dict[Any, Any] = {
+def paper_settings(font: str | None = None) -> dict[Any, Any]:
+    """Our look, as matplotlib's rcParams. Sizes are relative, so that `font.size` alone rescales all text."""
+    import seaborn as sns  # slow, and not needed to draw in another style
+
+    titles = ("axes.titlesize", "figure.titlesize", "figure.labelsize")
+    return {
         "font.family": [font or "STIXGeneral", "DejaVu Serif"],
-        "axes.prop_cycle": plt.cycler(color=[look["color"] for look in SERIES]),
+        "font.size": 8.5,  # so that "small" is over 7 points
+        **dict.fromkeys(titles, "medium"),
+        **dict.fromkeys(("axes.linewidth", "xtick.major.width", "ytick.major.width"), 0.6),
+        **dict.fromkeys(("xtick.major.size", "ytick.major.size"), 2.5),
+        **dict.fromkeys(("axes.spines.top", "axes.spines.right", "legend.frameon"), False),
+        "axes.prop_cycle": plt.cycler(color=sns.color_palette("colorblind").as_hex()),
         "axes.axisbelow": True,
-        "patch.linewidth": 0.8,
-        "pdf.fonttype": 42,
-        "svg.hashsalt": "klearn",
-        "text.parse_math": False,  # a $ in a corpus's name is a dollar sign
-        "figure.constrained_layout.use": True,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "legend.frameon": False,
         "lines.linewidth": 1,
         "lines.markersize": 3.5,
-        "xtick.major.size": 2.5,
-        "ytick.major.size": 2.5,
+        "patch.linewidth": 0.8,
+        "pdf.fonttype": 42,
+        "savefig.dpi": 200,
+        "svg.hashsalt": "klearn",
     }
-    plt.style.use(style | sizes | lines)
+
+
+@contextmanager
+def paper_style(width: float | None = None, font: str | None = None) -> Iterator[None]:
+    """Our look, for the figures made within the block. Without a `width`, in inches, each has its own."""
+    before = _WIDTH.set(width)
+    try:
+        with plt.style.context(paper_settings(font)):
+            yield
+    finally:
+        _WIDTH.reset(before)
 
 
 def label(method: str) -> str:
@@ -63,7 +72,7 @@ def label(method: str) -> str:
 def canvas(width: float, height: float) -> Figure:
     """An empty figure, in inches. A wider chosen width keeps its shape; a narrower one keeps its height."""
     chosen = _WIDTH.get() or width
-    return plt.figure(figsize=(chosen, height * max(1, chosen / width)))
+    return plt.figure(figsize=(chosen, height * max(1, chosen / width)), layout="constrained")
 
 
 def columns(across: int) -> int:
@@ -152,7 +161,7 @@ def label_points(ax: Axes, points: pd.DataFrame) -> None:
     written: list[Bbox] = []
     places = ax.transData.transform(points.to_numpy())
     for row in np.argsort(np.linalg.norm(places - np.median(places, axis=0), axis=1)):  # the crowded first
-        text = ax.text(0, 0, points.index[row], fontsize=7.5, ha="center", va="center", in_layout=False)
+        text = ax.text(0, 0, points.index[row], fontsize="small", ha="center", va="center", in_layout=False)
         half = np.divide(text.get_window_extent().size, 2) + np.array([3, 1])
         in_the_way = [box for box in (*taken, *written) if not box.padded(1).contains(*places[row])]
         for gap, angle in product(range(2, 120, 2), np.linspace(0, 2 * np.pi, 36, endpoint=False)):

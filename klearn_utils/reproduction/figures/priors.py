@@ -24,14 +24,14 @@ CURVES = {
     "all domains": {"color": RED, "marker": "s"},
     "non-news domains": {"color": GREEN, "marker": "^"},
 }
-SHADES = LinearSegmentedColormap.from_list("known", ["white", "#9ecae1", BLUE])
+SHADES = LinearSegmentedColormap.from_list("known", ["white", "#9ecae1", "#0072B2"])
 MOST_LABELS = 20
 BANDWIDTH = 0.3  # in standard deviations of the plane
 LINE = 0.13  # the height of a line of text in a density panel, as a share of the panel's
 
 
 @draws("fig3")
-def maps(table: pd.DataFrame) -> Figure:
+def fig3(table: pd.DataFrame) -> Figure:
     """Rows of (panel, kind, prior, x, y, tau, stress). The row of kind `uniform` is drawn as a cross."""
     each = table.groupby("panel", sort=False)
     figure, axes = plots.panels(len(each), 3.4)
@@ -68,7 +68,7 @@ def _symbol(name: str, marker: str, size: float, face: str, edge: str) -> Line2D
 
 
 @draws("fig4")
-def averaging(table: pd.DataFrame) -> Figure:
+def fig4(table: pd.DataFrame) -> Figure:
     """Rows of (measure, family, averaged, estimate, low, high), with the `uniform` and `optimal` K as families."""
     figure = plots.canvas(COLUMN, 4.9)
     upper, lower = figure.subplots(2, sharex=True)

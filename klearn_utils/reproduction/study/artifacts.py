@@ -12,6 +12,7 @@ from klearn_utils._support.storage import write_text
 from klearn_utils._support.tables import to_csv, to_latex
 from klearn_utils.core.evaluation.statistics import Estimate
 from klearn_utils.reproduction.figures import catalog
+from klearn_utils.reproduction.figures.parts import paper_style
 from klearn_utils.reproduction.running.record import REPORT, note_edits
 from klearn_utils.reproduction.running.report import write_report
 from klearn_utils.reproduction.study.display import flat, marks, say, show
@@ -71,11 +72,15 @@ class Artifacts:
     ) -> None:
         """Save a figure and its table. Unless it comes `drawn`, it is drawn from that table's file."""
         self.save(name, rounded(table))
-        self.publish(drawn or catalog.draw(name, self.folder), name, caption, corpus, opening=opening)
+        with paper_style():
+            drawn = drawn or catalog.draw(name, self.folder)
+        self.publish(drawn, name, caption, corpus, opening=opening)
 
     def publish(self, figure: Figure, name: str, caption: str, corpus: str, *, opening: bool = False) -> None:
-        catalog.write(figure, self.folder / f"{name}.pdf")
-        catalog.write(figure, self.folder / f"{name}.png")
+        with paper_style():
+            catalog.write(figure, self.folder / f"{name}.png")
+            figure.set_layout_engine("none")  # it is laid out, and doing so again is slow
+            catalog.write(figure, self.folder / f"{name}.pdf")
         self._tell_the_report()
         picture = (self.folder / f"{name}.png").read_bytes()
         plt.close(figure)

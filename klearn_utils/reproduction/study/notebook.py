@@ -19,7 +19,6 @@ from klearn_utils.core.model.prior import Prior
 from klearn_utils.core.text.counts import Counts
 from klearn_utils.core.text.units import Words
 from klearn_utils.reproduction.claims.evidence import gathered
-from klearn_utils.reproduction.figures.parts import use_paper_style
 from klearn_utils.reproduction.study.artifacts import Artifacts
 from klearn_utils.reproduction.study.display import say, show, show_warnings_as_notes
 from klearn_utils.reproduction.study.recall import recalled
@@ -58,7 +57,6 @@ class Study:
         own_data: bool = False,
     ) -> None:
         show_warnings_as_notes()
-        use_paper_style()
         if plugin:
             load_plugin(plugin)
         if own_data:
