@@ -13,7 +13,7 @@ from klearn_utils.core.model.prior import Prior
 from klearn_utils.core.model.theta import Scoring, jensen_shannon, log_known, log_smoothed, score_settings
 from klearn_utils.core.text.counts import Counts, Matrix, count_units, distributions, sum_entries
 from klearn_utils.core.text.sentences import Sentences, bigram_weights, centrality
-from klearn_utils.core.text.units import Units, Words, bigrams, word_count
+from klearn_utils.core.text.units import Units, Words, bigrams, tally, word_count
 
 MAX_SENTENCES = 10_000
 
@@ -96,7 +96,8 @@ def js_objective(pool: Pool) -> Objective:
     matrix, source = pool.matrix, distributions(pool.counts.sources).toarray()[0]
 
     def scores(population: np.ndarray) -> np.ndarray:
-        summaries = Matrix(population) @ matrix
+        summary, sentence = np.divmod(np.flatnonzero(population), population.shape[1])
+        summaries = tally(summary, sentence, population.shape) @ matrix
         return np.where(
             population.any(axis=1), -jensen_shannon(summaries, source[summaries.indices]), -np.inf
         )
@@ -128,11 +129,14 @@ def kl_greedy(pool: Pool, budget: int) -> np.ndarray:
     """Keep adding the sentence that leaves KL(S||D) lowest, until none fits."""
     closeness = theta_objective(pool)  # with a uniform K, -KL(S||D) and a constant
     chosen = np.zeros(len(pool.lengths), dtype=bool)
-    while len(options := np.flatnonzero(~chosen & (pool.lengths <= budget - pool.lengths @ chosen))):
+    while True:
+        room = budget - pool.lengths[chosen].sum()
+        options = np.flatnonzero(~chosen & (pool.lengths <= room))
+        if not len(options):
+            return chosen
         extended = np.tile(chosen, (len(options), 1))
         extended[np.arange(len(options)), options] = True
         chosen = extended[np.argmax(closeness(extended))]
-    return chosen
 
 
 def icsi(pool: Pool, budget: int) -> np.ndarray:
@@ -144,7 +148,7 @@ def icsi(pool: Pool, budget: int) -> np.ndarray:
     shared = holds.sum(axis=0) > 1
     size, concepts = holds.shape[0], int(shared.sum())
     result = optimize.milp(
-        -np.append(holds @ (weight * ~shared), weight[shared]),
+        -np.append(holds @ np.where(shared, 0, weight), weight[shared]),
         integrality=np.append(np.ones(size), np.zeros(concepts)),
         bounds=optimize.Bounds(0, 1),
         constraints=[

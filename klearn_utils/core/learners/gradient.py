@@ -55,11 +55,16 @@ def _held_out_fits(
 ) -> Iterator[tuple[Problem, list[np.ndarray]]]:
     """Each inner fold's topics, with the parameters that each penalty gives on the other folds."""
     for training, test in folds:
-        fitted_on = problem(counts.within(training))
-        path: list[np.ndarray] = []
-        for penalty in penalties:
-            path.append(fitted_on.solve(penalty, path[-1] if path else None))
+        path = _path(problem(counts.within(training)), penalties)
         yield problem(counts.within(test)), path
+
+
+def _path(problem: Tunable, penalties: Sequence[float]) -> list[np.ndarray]:
+    """The parameters under each penalty. Each search starts where the last one ended."""
+    path: list[np.ndarray] = []
+    for penalty in penalties:
+        path.append(problem.solve(penalty, path[-1] if path else None))
+    return path
 
 
 def _middle(penalties: Sequence[float]) -> float:

@@ -122,6 +122,8 @@ class Counts:
     def keep(self, mask: np.ndarray | pd.Series) -> "Counts":
         """All topics, with only the summaries and references that `mask` marks."""
         chosen = np.flatnonzero(mask)
+        if len(chosen) == len(self.rows):
+            return self
         return replace(self, texts=self.texts[chosen], rows=self.rows.iloc[chosen])
 
     def summaries(self) -> "Counts":
@@ -173,7 +175,7 @@ class Counts:
             return pd.DataFrame({"word": self.vocabulary, "unit": self.vocabulary, "count": totals})
         included = np.zeros(self.encoded.matrix.shape[0], dtype=bool)
         included[self.rows.index] = included[self.documents.index] = True
-        totals = tokens.occurrences(included[tokens.text])
+        totals = tokens.occurrences(included)
         seen = (totals > 0) & ~tokens.is_stop
         units = self.vocabulary[tokens.unit[seen]]
         return pd.DataFrame({"word": tokens.words[seen], "unit": units, "count": totals[seen]})
@@ -249,6 +251,13 @@ def sum_rows(matrix: Matrix, owner: pd.Series, owners: int) -> Matrix:
     """Add up the rows named by `owner`'s index, into the rows named by its values."""
     if owner.empty:
         return Matrix((owners, matrix.shape[1]))
+    first = owner.index[0]
+    if owner.equals(pd.Series(np.arange(owners), first + np.arange(owners))):  # nothing to add, or to copy
+        starts = matrix.indptr[first : first + owners + 1]
+        entries = slice(starts[0], starts[-1])
+        return Matrix(
+            (matrix.data[entries], matrix.indices[entries], starts - starts[0]), (owners, matrix.shape[1])
+        )
     total = tally(owner.to_numpy(), owner.index.to_numpy(), (owners, matrix.shape[0])) @ matrix
     total.sort_indices()
     return total

@@ -16,7 +16,9 @@ from klearn_utils._support.errors import KLearnError, warn
 from klearn_utils._support.storage import RESOURCES
 from klearn_utils.core.text.spelling import UNSPACED_LETTER, fold, prepared, words_in
 
-TEXTS_AT_A_TIME = 4_000  # splitting takes ten times the memory of the texts
+# Splitting and counting take many times the memory of their input.
+TEXTS_AT_A_TIME = 4_000
+TOKENS_AT_A_TIME = 2**21
 # ASCII punctuation parts words, but for the marks that numbers and contractions hold.
 _PUNCTUATION_TO_SPACE = bytes(
     b if b > 127 or chr(b).isalnum() or chr(b) in ".,'`" else 32 for b in range(256)
@@ -40,10 +42,13 @@ class Tokens:
     unit: np.ndarray  # for each word, its position in the vocabulary
     is_stop: np.ndarray  # for each word
 
-    def occurrences(self, of_tokens: np.ndarray | slice = slice(None)) -> np.ndarray:
-        """How often each word occurs, among all tokens or some."""
+    def occurrences(self, included: np.ndarray | None = None) -> np.ndarray:
+        """How often each word occurs, in all texts or in those that a mask includes."""
         totals = np.zeros(len(self.words), dtype=int)
-        np.add.at(totals, self.word[of_tokens], 1)  # bincount would first copy the tokens at twice the width
+        for start in range(0, len(self.word), TOKENS_AT_A_TIME):
+            block = slice(start, start + TOKENS_AT_A_TIME)
+            word = self.word[block] if included is None else self.word[block][included.take(self.text[block])]
+            totals += np.bincount(word, minlength=len(totals))
         return totals
 
 
@@ -117,6 +122,8 @@ class Words:
             sizes.append(size)
         matrix, word = sparse.vstack(matrices, format="csr"), np.concatenate(running)
         del matrices, running
+        if len(sizes) > 1:
+            pa.default_memory_pool().release_unused()
         text = np.repeat(np.arange(len(texts), dtype=np.int32), np.concatenate(sizes))
         return Encoded(vocabulary, matrix, Tokens(text, word, np.array(words, dtype=object), unit, is_stop))
 
