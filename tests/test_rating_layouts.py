@@ -230,6 +230,7 @@ def test_a_column_of_the_criterions_own_name_comes_before_any_list():
         ({"all": rated(1, 2, annotator="p")}, None, "row 2: the annotator 'p' rates this summary twice"),
         ({"all": rated(1, 2), "annotator": "p"}, None, "row 2: `annotator` should list one name for each"),
         ({"all": "[{'relevance': nan}]"}, None, "row 2: `all` cannot be read as a list of ratings"),
+        ({"all": rated(1, criterion="x") + rated(2, criterion="y")}, None, "row 2: one list mixes"),
         ({"other": rated(1)}, None, r"all\.relevance, other\.relevance"),
         ({}, "annotator=worker", "no column 'worker'"),
     ],

@@ -12,6 +12,7 @@ from klearn_utils.toolkit.files.values import (
     as_list,
     as_metric,
     as_text,
+    as_texts,
     is_list,
     is_missing,
     is_number,
@@ -101,7 +102,13 @@ class ScoreColumns:
             if header_key(self.criterion) != "score":
                 fields["ratings"] = None  # they are the ratings behind `score`
         if is_list(fields.get("score")):
-            fields |= _as_ratings(as_list(fields["score"]), _annotators(cells, outer, headers))
+            if len(set(as_texts(_beside_ratings("criterion", cells, outer, headers), "criterion"))) > 1:
+                raise KLearnError(
+                    "one list mixes the ratings of several criteria; give each criterion its own key"
+                )
+            fields |= _as_ratings(
+                as_list(fields["score"]), _beside_ratings("annotator", cells, outer, headers)
+            )
         return fields
 
     def _note(self, cells: dict[Place, Any], headers: Headers) -> None:
@@ -159,11 +166,11 @@ def _spellings(place: Place) -> set[str]:
     return {header_key(dotted(place)), header_key(place[1])}
 
 
-def _annotators(cells: dict[Place, Any], outer: str, headers: Headers) -> Any:
-    """Who gave a list of ratings: as its own items name them, or else as the row does."""
+def _beside_ratings(field: str, cells: dict[Place, Any], outer: str, headers: Headers) -> Any:
+    """A field of the ratings within `outer`: as their own items give it, or else as the row does."""
     found = {}
     for place, value in cells.items():
-        if "annotator" in map(headers.field_of, _spellings(place)):
+        if field in map(headers.field_of, _spellings(place)):
             found[place[0]] = value
     return found.get(outer, found.get(""))
 
