@@ -6,6 +6,7 @@ from .core.corpus import Summary as Summary
 from .core.corpus import Topic as Topic
 from .core.model.prior import Prior as Prior
 from .core.model.prior import average as average
+from .core.text.counts import Counts as Counts
 from .core.text.units import Words as Words
 from .toolkit.corpora.catalog import CORPORA as CORPORA
 from .toolkit.corpora.catalog import count as count

@@ -75,6 +75,12 @@ def test_with_a_word_limit_copying_the_source_earns_no_more_than_its_start():
     assert score_summaries([SOURCE], [SOURCE], words=4)[0] == pytest.approx(start)
 
 
+def test_a_corpus_is_scored_in_its_own_order(town):
+    for corpus in (town.select([2, 0]), count(town.select([2, 0]))):
+        assert list(score(corpus)["topic"].unique()) == [town.ids[2], town.ids[0]]
+
+
+@pytest.mark.filterwarnings("ignore:A summary has no units")
 def test_scores_join_back_to_an_indexed_frame():
     rows = pd.DataFrame(
         {

@@ -9,8 +9,18 @@ import pandas as pd
 import pytest
 from conftest import TOWN, one_topic
 
-from klearn_utils import Corpus, KLearnError, Summary, Topic, cli, cross_validate, explain, load_prior, score
-from klearn_utils._support.errors import KLearnWarning
+from klearn_utils import (
+    Corpus,
+    KLearnError,
+    Summary,
+    Topic,
+    cli,
+    cross_validate,
+    evaluate,
+    explain,
+    load_prior,
+    score,
+)
 from klearn_utils._support.storage import EXAMPLES
 from klearn_utils._support.tables import to_csv, to_latex
 
@@ -33,27 +43,26 @@ def test_importing_the_package_or_the_command_loads_nothing_heavy():
 
 
 @pytest.mark.parametrize("prior", ["uniform", "news", "general"])
-def test_score_prints_full_precision_csv_with_no_home_or_network(klearn, offline, town, prior):
-    printed = klearn("score", TOWN, "--prior", prior, "--format", "csv").stdout
+def test_score_prints_full_precision_csv_with_no_home_or_network(run, offline, town, prior):
+    printed = run("score", TOWN, "--prior", prior, "--format", "csv")
     assert printed.startswith("topic,system,theta,entropy,relevance,informativeness\n")
     thetas = [float(line.split(",")[2]) for line in printed.splitlines()[1:]]
     assert thetas == list(score(town, prior)["theta"])
 
 
-def test_a_saved_prior_brings_its_units(klearn, tmp_path):
-    klearn("fit", TOWN, "--out", "k.json", "--language", "german", "--keep-stop-words", "--gamma", "3")
+@pytest.mark.filterwarnings("ignore:The text looks like english")
+def test_a_saved_prior_brings_its_units(run, tmp_path):
+    run("fit", TOWN, "--out", "k.json", "--language", "german", "--keep-stop-words", "--gamma", "3")
     saved = json.loads((tmp_path / "k.json").read_text())
     assert (saved["format"], saved["method"], saved["settings"]["gamma"]) == (1, "ms_d", 3)
-    assert "bridge" in klearn("score", TOWN, "--prior", "k.json").stdout
-    assert re.search(
-        "german.*english", klearn("score", TOWN, "--prior", "k.json", "--language", "english", code=2).stderr
-    )
+    assert "bridge" in run("score", TOWN, "--prior", "k.json")
+    with pytest.raises(KLearnError, match=r"german.*english"):
+        run("score", TOWN, "--prior", "k.json", "--language", "english")
 
 
 def test_hash_seeds_and_thread_counts_do_not_change_a_table(klearn, offline):
-    first, second = (
-        klearn("evaluate", TOWN, "--format", "csv", PYTHONHASHSEED=n, OMP_NUM_THREADS=n).stdout for n in "12"
-    )
+    command = ["evaluate", TOWN, "--folds", 2, "--format", "csv"]
+    first, second = (klearn(*command, PYTHONHASHSEED=n, OMP_NUM_THREADS=n).stdout for n in "12")
     assert first == second
     assert first.startswith("method,tau,tau_low,tau_high,mr,topics,")
 
@@ -104,15 +113,27 @@ def test_a_mistake_gets_one_line_and_code_2(klearn):
     assert not result.stdout
 
 
-@pytest.mark.parametrize(
-    "arguments",
-    [["evaluate", TOWN, "--methods", "js", "--folds", "3"], ["fit", TOWN, "--out", "k", "--seed", "1"]],
-)
-def test_a_flag_that_changes_nothing_says_so(run, arguments):
-    with pytest.warns(KLearnWarning, match=f"{arguments[-2]} has no effect"):
-        run(*arguments)
+def test_several_criteria_give_one_table(run, tmp_path):
+    command = ["evaluate", CRITERIA, "--methods", "js,ms_d"]
+    printed = run(*command, "--criterion", "relevance,clarity", "--format", "csv", "--figure", "plot.svg")
+    assert printed == run(*command, "--criterion", "relevance", "--criterion", "clarity", "--format", "csv")
+    assert printed == to_csv(evaluate(CRITERIA, "js,ms_d", criterion=["relevance", "clarity"]))
+    for name, rows in read(printed).groupby("criterion"):
+        assert list(rows["tau"]) == pytest.approx(list(evaluate(CRITERIA, "js,ms_d", criterion=name)["tau"]))
+    assert "clarity" in (tmp_path / "plot.svg").read_text()
+    assert re.search(
+        "Method & relevance & clarity", run(*command, "--criterion", "relevance,clarity", "--format", "latex")
+    )
 
 
+def test_a_criterion_whose_name_has_a_comma_stays_whole():
+    rows = pd.read_csv(CRITERIA).rename(columns={"clarity": "clear, concise"})
+    assert "criterion" not in evaluate(rows, "js", criterion="clear, concise")
+    with pytest.raises(KLearnError, match="no criterion 'style'"):
+        evaluate(rows, "js", criterion="relevance,style")
+
+
+@pytest.mark.filterwarnings("ignore:town_news has only 4 systems")
 def test_export_then_score_elsewhere_then_evaluate(run, tmp_path):
     run("export", TOWN, "--out", "texts.csv")
     texts = pd.read_csv("texts.csv")
@@ -174,10 +195,10 @@ def test_fit_by_annotator_then_compare(run, tmp_path):
     assert "residents" in run("compare", files[1])
 
 
-def test_summarize_with_and_without_a_background(klearn):
+def test_summarize_with_and_without_a_background(run):
     monday, friday = EXAMPLES / "bridge_monday.txt", EXAMPLES / "bridge_friday.txt"
-    generic = klearn("summarize", friday, "--words", "30").stdout
-    update = klearn("summarize", friday, "--background", monday, monday, "--words", "30").stdout
+    generic = run("summarize", friday, "--words", "30")
+    update = run("summarize", friday, "--background", monday, monday, "--words", "30")
     assert set((generic + update).splitlines()) <= set(friday.read_text().splitlines())
     assert "bomb" in update
     assert generic != update

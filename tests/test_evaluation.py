@@ -15,6 +15,7 @@ from klearn_utils import (
     cross_validate,
     evaluate,
 )
+from klearn_utils._support.errors import KLearnWarning
 from klearn_utils.core.evaluation.agreement import reference_ranks, topic_taus
 from klearn_utils.core.folds import topic_folds
 from klearn_utils.toolkit.evaluation.cross_validation import equal_length_taus
@@ -116,6 +117,17 @@ def test_a_setting_moves_the_scores_or_is_refused(town, method, setting):
     else:
         with pytest.raises(KLearnError, match="does not apply"):
             cross_validate(background, [method], **setting)
+
+
+def test_a_background_is_no_part_of_a_gain_over_uniform(town):
+    dullest = {topic.id: min(topic.summaries, key=lambda each: each.score).text for topic in town}
+    corpus = Corpus("x", [replace(topic, background=[dullest[topic.id]]) for topic in town])
+    flat = {"gamma": 1e9}  # so that ms_u learns nothing
+    table = evaluate(corpus, "uniform,ms_u", **flat)
+    assert table["gain"][1] == pytest.approx(0)
+    assert table["tau"][0] != pytest.approx(evaluate(town, "uniform")["tau"][0])
+    with pytest.warns(KLearnWarning, match="backgrounds enter the score of ms_u.*Add the method uniform"):
+        evaluate(corpus, "js,ms_u")
 
 
 def test_fewer_topics_than_folds(town):

@@ -23,6 +23,7 @@ from klearn_utils import (
     score,
 )
 from klearn_utils._support.errors import KLearnWarning
+from klearn_utils._support.storage import EXAMPLES, PROJECT
 from klearn_utils.core.baselines import length
 from klearn_utils.toolkit.methods import apply
 from klearn_utils.toolkit.methods.registry import TABLE_1, added_methods
@@ -154,3 +155,7 @@ def test_a_prior_fitted_on_the_corpus_is_said_not_to_be_held_out(town):
     for given in (prior, average([prior, prior])):
         with pytest.warns(KLearnWarning, match="mine was fitted on town_news, so its row is not held out"):
             evaluate(town, "js", priors={"mine": given})
+
+
+def test_the_manual_shows_the_example_plugin_as_it_is():
+    assert (EXAMPLES / "my_methods.py").read_text() in (PROJECT / "docs/plugins.md").read_text()

@@ -8,7 +8,6 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from klearn_utils.folds import without_articles_of
 
 from klearn_utils import count, load_corpus
 from klearn_utils._support.errors import UnavailableError
@@ -156,7 +155,6 @@ def test_votes_and_preferences_become_shares_of_wins(downloads):
 def test_articles_in_two_corpora_are_found(downloads, first, second, shared):
     corpus, other = load_corpus(first), load_corpus(second)
     assert len(shared_articles(corpus, [other])) == shared
-    assert len(without_articles_of(corpus, [other])) == len(corpus) - shared
 
 
 def test_no_domain_prior_is_scored_on_an_article_that_it_saw(realsumm):

@@ -5,17 +5,21 @@ import signal
 import subprocess
 import sys
 import threading
+from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pandas as pd
 import pytest
 from conftest import TOWN
 
-from klearn_utils import Corpus, KLearnError, count, fit, load_corpus, score
+from klearn_utils import Corpus, KLearnError, Topic, count, fit, load_corpus, score
+from klearn_utils._support.errors import KLearnWarning
 from klearn_utils._support.parallel import ordered_map
 from klearn_utils._support.storage import atomic
 from klearn_utils.toolkit.corpora.downloads import SOURCES, fetch
 from klearn_utils.toolkit.methods import apply as streaming
+
+IN_THREADS = {"processes": False, "protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": None}
 
 
 @pytest.fixture
@@ -66,11 +70,26 @@ def test_a_cluster_gives_the_same_prior_even_when_a_worker_is_lost(small_batches
         assert score(TOWN, scheduler=cluster.scheduler_address).equals(score(TOWN, jobs=1))
 
 
+@pytest.mark.parametrize("where", ["here", "processes", "cluster"])
+def test_the_workers_give_one_warning_between_them(small_batches, where):
+    from distributed import LocalCluster
+
+    text = "El puente de la ciudad se cerró por las grietas que vieron los inspectores en el río. " * 12
+    corpus = Corpus("es", [Topic(str(number), [text], ["El puente se cerró."]) for number in range(5)])
+    with ExitStack() as stack:
+        workers = {"jobs": 1 if where == "here" else 2}
+        if where == "cluster":
+            cluster = stack.enter_context(LocalCluster(n_workers=1, threads_per_worker=2, **IN_THREADS))
+            workers = {"scheduler": cluster.scheduler_address}
+        with pytest.warns(KLearnWarning, match="looks like spanish") as caught:
+            fit(corpus, **workers)
+    assert [each.category for each in caught].count(KLearnWarning) == 1
+
+
 def test_a_scheduler_that_goes_away_is_one_message():
     from distributed import LocalCluster
 
-    options = {"processes": False, "protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": None}
-    with LocalCluster(n_workers=1, threads_per_worker=1, **options) as cluster:
+    with LocalCluster(n_workers=1, threads_per_worker=1, **IN_THREADS) as cluster:
 
         def items():
             yield from range(4)

@@ -28,7 +28,7 @@ def reproduce(
     reading: Group,
     suite: Annotated[str, Option(help="auto, open, offline or tac.")] = "auto",
     corpus: Annotated[Path | None, Option(help="Run the notebooks on this file instead of a suite.")] = None,
-    only: Annotated[str | None, Option(help="Notebook numbers, as in 01,04.")] = None,
+    only: Annotated[list[str] | None, Option(metavar="A,B", help="Notebook numbers, as in 01,04.")] = None,
     out: Annotated[Path | None, Option(help="The output folder. Default: runs/<suite>.")] = None,
     language: Language = None,
     keep_stop_words: KeepStopWords = False,
@@ -65,7 +65,7 @@ def reproduce(
         if name in parameters and (name, parameters[name]) != ("suite", "auto"):
             warn(f"The parameter {name} is set more than once, and only the last -p {name} has an effect.")
         parameters[name] = parse_value(value)
-    if not run_notebooks(parameters, only, jobs):
+    if not run_notebooks(parameters, None if only is None else ",".join(comma_separated(only)), jobs):
         raise typer.Exit(1)
 
 
@@ -77,6 +77,9 @@ def figures(
     width: Annotated[float | None, Option(help="In inches. Default: 3.2 or 6.6, by the figure.")] = None,
     font: Annotated[str | None, Option(help="An installed font family. Default: STIXGeneral.")] = None,
     picture: Annotated[Picture, Option("--format")] = Picture.pdf,
+    style: Annotated[
+        str | None, Option(metavar="FILE", help="A matplotlib style: a file, or a name.")
+    ] = None,
 ) -> None:
     """Draw a run's figures again from its saved tables, with no corpus or model."""
     import matplotlib
@@ -85,4 +88,4 @@ def figures(
 
     matplotlib.use("agg")
     names = " ".join(only or []).replace(",", " ").split()
-    print(*redraw(run.expanduser(), out, names, width, font, picture), sep="\n")
+    print(*redraw(run.expanduser(), out, names, width, font, picture, style), sep="\n")

@@ -29,6 +29,8 @@ from klearn_utils.cli.options import (
 )
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from klearn_utils.toolkit.evaluation.results import Evaluation
 
 FIGURES = (".pdf", ".png", ".svg")
@@ -72,7 +74,7 @@ def evaluate(
 ) -> None:
     """Measure each method's agreement with human scores, cross-validated."""
     from klearn_utils import Words, cross_validate
-    from klearn_utils.toolkit.evaluation.cross_validation import for_each_criterion
+    from klearn_utils.toolkit.evaluation.cross_validation import for_each_criterion, one_table
 
     if figure and figure.suffix.lower() not in FIGURES:
         raise KLearnError(f"Cannot draw {figure}: its name should end in one of {', '.join(FIGURES)}.")
@@ -100,7 +102,7 @@ def evaluate(
         _warn_of_unused_as_released(first, folds, seed, keep_stop_words)
     else:
         _warn_of_unused(first, folds, seed, language, keep_stop_words)
-    _show(results, output, figure)
+    _show(one_table(results), output, figure)
 
 
 def _as_released(corpus: str, reading: Group, methods: str | None, **options: Any) -> "Evaluation":
@@ -147,12 +149,10 @@ def _warn_of_unused(
         no_effect("all coefficients are the same on a pair", coefficient=result.coefficient)
 
 
-def _show(results: "dict[str, Evaluation]", output: Format, figure: Path | None) -> None:
+def _show(table: "pd.DataFrame", output: Format, figure: Path | None) -> None:
     from klearn_utils._support.tables import to_csv
     from klearn_utils.toolkit.evaluation.presentation import as_latex, as_text, notes
 
-    [result] = results.values()
-    table = result.table()
     if output is Format.table:
         print(as_text(table))
     else:
@@ -162,6 +162,8 @@ def _show(results: "dict[str, Evaluation]", output: Format, figure: Path | None)
         from klearn_utils.reproduction.figures import catalog, table1
         from klearn_utils.reproduction.figures import parts as plots
 
+        if "criterion" in table:  # a panel for each
+            table = table.assign(corpus=table["corpus"] + ": " + table["criterion"])
         with plots.paper_style():
             catalog.write(table1.table1_intervals(table), figure)
 

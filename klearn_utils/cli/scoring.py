@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from klearn_utils._support.errors import KLearnError
 from klearn_utils.cli.common import (
+    no_effect,
     one_criterion,
     prior_and_units,
     refuse_to_overwrite,
@@ -68,6 +69,7 @@ def score(
         raise KLearnError("--seed does not apply without --by system.")
     if by and reader is not None:
         raise KLearnError("--by system does not apply with --reader.")
+    no_effect("a ranking draws nothing at random", seed=seed)
     reading = one_criterion(reading)
     if reader is not None:
         from klearn_utils.cli import one_reader
@@ -84,7 +86,7 @@ def score(
         if by:
             from klearn_utils.toolkit.evaluation.ranking import rank_systems
 
-            table = rank_systems(corpus, loaded, **typed(seed=seed), **options)
+            table = rank_systems(corpus, loaded, **options)
         else:
             table = apply.score(corpus, loaded, terms=terms, **options)
     warn_of_unused_criterion(corpus, reading, "score")

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from klearn_utils._support.errors import KLearnError
+from klearn_utils._support.errors import KLearnError, warn
 from klearn_utils.core.corpus import Corpus, Topic, pool
 from klearn_utils.core.text.counts import Counts, count_units
 from klearn_utils.core.text.units import Units, Words
@@ -75,29 +75,51 @@ def share_topics(first: str, second: str) -> bool:
     return bool(_origins(first) & _origins(second))
 
 
+def _open_table(
+    source: pd.DataFrame | Path | str, columns: Columns, encoding: str | None, choice: ScoreColumns
+) -> tuple[str, Iterator[Topic]]:
+    if isinstance(source, pd.DataFrame):
+        if encoding:
+            warn("encoding has no effect, since a DataFrame holds text already.")
+        return "dataframe", read_topics(source, columns, scores=choice)
+    path = Path(source).expanduser()
+    if not path.is_file():
+        raise KLearnError(f"{source} is neither a file nor a built-in corpus ({', '.join(CORPORA)}).")
+    if encoding and path.suffix.lower() in (".parquet", ".xlsx"):
+        warn(f"encoding has no effect on {path.name}, since such a file is always Unicode.")
+    return Path(path.name.removesuffix(".gz")).stem, read_topics(path, columns, encoding, choice)
+
+
+def _registered_topics(name: str, criterion: str) -> Iterator[Topic]:
+    def checked(topic: object) -> Topic:
+        if not isinstance(topic, Topic):
+            raise KLearnError(f"CORPORA[{name!r}] must return topics, as load_corpus(file) does.")
+        return topic
+
+    return map(checked, CORPORA[name](criterion) if criterion else CORPORA[name]())
+
+
 def _open(
     source: Source, columns: Columns, encoding: str | None, choice: ScoreColumns
 ) -> tuple[str, Iterator[Topic]]:
-    if isinstance(source, pd.DataFrame):
-        return "dataframe", read_topics(source, columns, scores=choice)
     if not isinstance(source, Corpus) and not (isinstance(source, str) and source in CORPORA):
-        path = Path(source).expanduser()
-        if not path.is_file():
-            raise KLearnError(f"{source} is neither a file nor a built-in corpus ({', '.join(CORPORA)}).")
-        return Path(path.name.removesuffix(".gz")).stem, read_topics(path, columns, encoding, choice)
+        return _open_table(source, columns, encoding, choice)
     if columns or encoding or choice.ties:
         raise KLearnError("columns, encoding and tie describe a file; they do not apply to this corpus.")
     hint = " To read another column, name it in `load_corpus`." if isinstance(source, Corpus) else ""
     if choice.criterion and (isinstance(source, Corpus) or not isinstance(CORPORA[source], BuiltIn)):
         raise KLearnError(f"This corpus has one score a summary, so there is no criterion to choose.{hint}")
-    held = source.metrics if choice.metrics and isinstance(source, Corpus) else []
+    if isinstance(source, str):
+        topics = _registered_topics(source, choice.criterion)
+        if not choice.metrics:
+            return source, topics
+        source = Corpus(source, list(topics))
+    held = source.metrics if choice.metrics else []
     if absent := [name for name in choice.metrics if name not in held]:
         raise KLearnError(
             f"This corpus has no metric {absent[0]!r}. Give its scores in a --metrics-file.{hint}"
         )
-    if isinstance(source, Corpus):
-        return source.name, iter(source)
-    return source, iter(CORPORA[source](choice.criterion) if choice.criterion else CORPORA[source]())
+    return source.name, iter(source)
 
 
 def open_corpus(

@@ -184,7 +184,7 @@ class Annotators:
 
 def fit_each(counts: Counts, method: str, **settings: Any) -> dict[str, Prior]:
     """A prior from the ratings of each annotator who ranks some topic's summaries."""
-    given, learn, priors = _listed_ratings(counts), METHODS[method].function, {}
+    given, learn, priors = _listed_ratings(counts), METHODS[method].learn, {}
     given = given[counts.lengths[given["text"]] > 0]
     ranks = given.groupby(["annotator", "topic"])["rating"].transform("nunique") > 1
     topics = given[ranks].groupby("annotator")["topic"].unique()
@@ -211,7 +211,7 @@ def fit_annotators(
     """
     require_at_least("shuffles", shuffles, 0)
     require_at_least("seed", seed, 0)
-    learner = choose([method], settings)[method]
+    [(method, learner)] = choose([method], settings).items()
     if learner.learns_from != "scores":
         able = [name for name, other in METHODS.items() if other.kind == "learned from scores"]
         raise KLearnError(f"{method} reads no ratings, so all would get one prior. Choose from {some(able)}.")

@@ -26,7 +26,7 @@ from klearn_utils.toolkit.corpora.catalog import Columns, Source, count, load_co
 from klearn_utils.toolkit.evaluation.given_priors import GivenPriors, named_priors, scores_under
 from klearn_utils.toolkit.evaluation.levels import LEVELS, require_systems
 from klearn_utils.toolkit.evaluation.pooling import apart, pool_evaluations
-from klearn_utils.toolkit.evaluation.results import Evaluation, compared
+from klearn_utils.toolkit.evaluation.results import Evaluation, compared, criteria_table
 from klearn_utils.toolkit.files.exchange import with_metrics
 from klearn_utils.toolkit.files.headers import comma_separated
 from klearn_utils.toolkit.files.score_columns import UnknownCriterionError
@@ -210,6 +210,8 @@ def cross_validate(
     for name, value, choices in (("level", level, LEVELS), ("coefficient", coefficient, COEFFICIENTS)):
         if value not in choices:
             raise KLearnError(f"No {name} {value!r}. Choose from {', '.join(choices)}.")
+    if not isinstance(criterion, str | None):
+        raise KLearnError("cross_validate takes one criterion. For several in one table, use evaluate.")
     reading = {"columns": columns, "encoding": encoding, "criterion": criterion, "tie": tie}
     counts, metrics = _counts_and_metrics(corpus, units, comma_separated(metrics), metrics_file, **reading)
     _require_ranking(counts)
@@ -262,8 +264,18 @@ def for_each_criterion(
     return results or {"": under(None)}
 
 
+def one_table(results: Mapping[str, Evaluation]) -> pd.DataFrame:
+    """The table of `for_each_criterion`. It has a `criterion` column if there are several."""
+    first, *others = results.values()
+    return criteria_table(results) if others else first.table()
+
+
 def evaluate(
     corpus: Source | Counts, methods: Iterable[str] | str | None = None, **options: Any
 ) -> pd.DataFrame:
-    """`cross_validate`, as a table with a row for each method and metric."""
-    return cross_validate(corpus, methods, **options).table()
+    """`cross_validate`, as a table with a row for each method, prior and metric. It takes several criteria."""
+    names = methods if methods is None or isinstance(methods, str) else list(methods)
+    criteria = options.pop("criterion", None)
+    return one_table(
+        for_each_criterion(criteria, lambda each: cross_validate(corpus, names, criterion=each, **options))
+    )
