@@ -6,6 +6,7 @@ A figure takes its fonts, sizes and colours from the style in force. `paper_styl
         figure = plots.fig4(pd.read_csv("figures/fig4.csv"))
 """
 
+from klearn_utils.reproduction.figures.gain import planted, weights_erased
 from klearn_utils.reproduction.figures.idf import fig8
 from klearn_utils.reproduction.figures.importance import importance_references, summarizability
 from klearn_utils.reproduction.figures.parts import paper_style
@@ -28,7 +29,9 @@ __all__ = [
     "importance_references",
     "importance_toy",
     "paper_style",
+    "planted",
     "recovery",
     "summarizability",
     "table1_intervals",
+    "weights_erased",
 ]

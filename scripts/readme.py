@@ -1,34 +1,31 @@
-"""The block of results in the README."""
+"""The README's first screen, which is that of the report."""
 
+import textwrap
 from pathlib import Path
 
 import pandas as pd
 
-from klearn_utils.reproduction.study.suites import REBUILT
-from klearn_utils.toolkit.methods.registry import label
+from klearn_utils.reproduction.claims.evidence import gathered
+from klearn_utils.reproduction.claims.verdicts import judge
+from klearn_utils.reproduction.experiments.claims import TABLE_CAPTION, Answer
+from klearn_utils.reproduction.study.suites import OPEN
 
-METHODS = ["uniform", "js", "no_k", "ms_d", "hpl"]
-COLUMNS = {
-    "paper_tau": "The paper",
-    "released_tau": "Ours, under their code's conventions",
-    "tau": "Ours, under our own",
-}
+
+def _with_bold_lead(paragraph: str) -> str:
+    lead, colon, rest = paragraph.partition(": ")
+    return f"**{lead}:** {rest}" if colon else paragraph
+
+
+def _markdown(table: pd.DataFrame) -> str:
+    cells = table.map("{:.3f}".format, na_action="ignore").fillna("").reset_index()
+    rows = [cells.columns, ["---", *["---:"] * table.shape[1]], *cells.to_numpy()]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 def results(figures: Path) -> str:
-    """The heart of Table 1 on the paper's own summaries, and the tally of the papers' claims."""
-    table1 = pd.read_csv(figures / "table1.csv")
-    taus = table1[table1["corpus"] == REBUILT].set_index("method").loc[METHODS, list(COLUMNS)]
-    gain = taus.loc["ms_d"] - taus.loc["uniform"]
-    rows = [
-        ["Mean per-topic τ", *COLUMNS.values()],
-        ["---"] * (1 + len(COLUMNS)),
-        *(
-            [label(name), *("" if pd.isna(tau) else f"{tau:.3f}" for tau in own)]
-            for name, own in taus.iterrows()
-        ),
-        ["**MS|D's gain over uniform**", *gain.map("**{:+.3f}**".format)],
-    ]
-    lines = ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows]
-    verdicts = "[Verdicts](notebooks/11_claims.ipynb) on the two papers' claims."
-    return "\n".join([*lines, "", verdicts, ""])
+    """What the paper claims, what we ran and what we found, and one small table."""
+    answer = Answer(OPEN, judge(gathered(figures)), lambda name: figures / f"{name}.csv")
+    table = answer.table()
+    assert table is not None
+    paragraphs = [textwrap.fill(_with_bold_lead(each), 150) for each in answer.opening()]
+    return "\n\n".join([*paragraphs, _markdown(table), textwrap.fill(TABLE_CAPTION, 150)]) + "\n"

@@ -1,4 +1,6 @@
-from math import inf
+"""The rule for verdicts, and the sentences that report them."""
+
+from math import inf, nan
 
 import pandas as pd
 import pytest
@@ -6,94 +8,164 @@ import pytest
 from klearn_utils.core.evaluation.statistics import Estimate
 from klearn_utils.reproduction.claims.evidence import Evidence, gathered
 from klearn_utils.reproduction.claims.statements import CLAIMS, Claim
-from klearn_utils.reproduction.claims.verdicts import judge, tally, weigh
+from klearn_utils.reproduction.claims.verdicts import Measurement, comes_out, judge, weigh
+from klearn_utils.reproduction.experiments.claims import Answer
 from klearn_utils.reproduction.study.artifacts import Artifacts
+from klearn_utils.reproduction.study.readings import Reading
+from klearn_utils.reproduction.study.suites import OFFLINE, OPEN
 
 
 def around(low, high):
     return Estimate((low + high) / 2, low, high)
 
 
+NOTHING = {"a shuffled K": around(-0.001, 0.001)}
+
+
 @pytest.mark.parametrize(
-    ("predicted", "size", "interval", "expected"),
+    ("predicted", "size", "effect", "beyond_null", "expected"),
     [
-        ((0, inf), 0.09, (0.02, 0.1), "holds"),
-        ((0, inf), 0.09, (0.01, 0.02), "holds, smaller"),
-        ((0, inf), 0.09, (-0.01, 0.1), "inconclusive"),
-        ((0, inf), 0.09, (-0.01, 0.03), "does not hold"),
-        ((0, inf), 0.09, (-0.03, -0.01), "reversed"),
-        ((0, inf), None, (-0.01, 0.03), "inconclusive"),
-        ((0, inf), None, (0, 0), "does not hold"),
-        ((-0.3, 0.3), None, (-0.1, 0.2), "holds"),
-        ((-0.3, 0.3), None, (0.4, 0.5), "does not hold"),
-        ((0.5, inf), None, (float("nan"), float("nan")), "inconclusive"),
+        ((0, inf), 0.09, (0.02, 0.1), (0.01, 0.1), "holds"),
+        ((0, inf), 0.09, (0.01, 0.02), (0.005, 0.02), "holds, smaller"),
+        ((0, inf), 0.09, (0.01, 0.02), (-0.01, 0.02), "not found"),
+        ((0, inf), 0.09, (-0.01, 0.1), (-0.01, 0.1), "unclear"),
+        ((0, inf), 0.09, (-0.01, 0.03), (-0.01, 0.03), "not found"),
+        ((0, inf), 0.09, (-0.03, -0.01), (0.01, 0.02), "not found"),
+        ((0, inf), None, (-0.01, 0.03), (-0.01, 0.03), "unclear"),
+        ((0, inf), None, (-0.01, 0.03), (-0.01, 0.005), "not found"),
+        ((0.5, inf), None, (0.9, 1), (-0.005, 0.005), "not found"),
+        ((0.5, inf), None, (0.9, 1), (-0.05, 0.05), "unclear"),
+        ((-inf, 0.5), None, (0.1, 0.2), (-0.4, -0.2), "holds"),
+        ((-inf, 0.5), None, (0.1, 0.2), (0.1, 0.2), "not found"),
+        ((0.5, inf), None, (nan, nan), (nan, nan), "unclear"),
     ],
 )
-def test_the_rule(predicted, size, interval, expected):
-    assert weigh(Claim("", "", "", predicted, size), around(*interval)) == expected
+def test_the_rule(predicted, size, effect, beyond_null, expected):
+    found = Measurement(around(*effect), "a shuffled K", around(0, 0), around(*beyond_null))
+    assert weigh(Claim("", "", "", predicted, size), found).word == expected
+
+
+@pytest.mark.parametrize(
+    ("effect", "expected"), [((-0.1, 0.2), "holds"), ((0.4, 0.5), "not found"), ((0.2, 0.4), "unclear")]
+)
+def test_a_claim_of_no_difference_is_held_to_its_margin(effect, expected):
+    found = Measurement(around(*effect), "a shuffled K", around(0, 0.1), around(nan, nan))
+    verdict = weigh(CLAIMS["not_idf"], found)
+    assert verdict.word == expected
+    assert ("so it is with a shuffled K" in verdict.reason) == (expected == "holds")
+
+
+@pytest.mark.parametrize(
+    ("effect", "expected"),
+    [((0.05, 0.11), "yes"), ((0.01, 0.04), "smaller"), ((-0.01, 0.04), "no"), ((-0.01, 0.1), "unclear")],
+)
+def test_whether_a_number_comes_out(effect, expected):
+    assert comes_out(CLAIMS["ms_d_beats_uniform"], around(*effect)) == expected
 
 
 @pytest.fixture
-def judged(tmp_path):
-    """Records measurements as a notebook does, and gives the verdicts by id."""
-
-    def verdicts(*records):
-        evidence = Evidence(Artifacts(tmp_path), "mine")
-        for record in records:
-            evidence.record(*record)
-        return judge(gathered(tmp_path)).set_index("id")
-
-    return verdicts
+def evidence(tmp_path):
+    return Evidence(Artifacts(tmp_path), "mine")
 
 
-def test_the_first_corpus_decides_and_those_that_disagree_are_named(judged):
-    nothing, large = {"a shuffled K": around(-0.01, 0.01)}, around(0.1, 0.2)
-    others = [("hpl_beats_uniform", name, large) for name in ("007", "NA")]
-    row = judged(("hpl_beats_uniform", "near", around(-0.01, 0.02), nothing), *others).loc[
-        "hpl_beats_uniform"
+def verdict_on(evidence, claim):
+    return judge(gathered(evidence.artifacts.folder)).set_index("id").loc[claim]
+
+
+def test_the_first_corpus_decides_and_those_that_disagree_are_named(evidence):
+    evidence.record("hpl_beats_uniform", "near", around(-0.01, 0.02), NOTHING)
+    for name in ("007", "NA"):
+        evidence.record("hpl_beats_uniform", name, around(0.1, 0.2), NOTHING)
+    row = verdict_on(evidence, "hpl_beats_uniform")
+    assert list(row[["verdict", "corpus", "disagree"]]) == ["not found", "near", "007: holds; NA: holds"]
+
+
+def test_systems_decide_and_the_authors_steps_answer_the_other_question(evidence):
+    claim = "ms_d_beats_uniform"
+    evidence.record(claim, "all", around(0.06, 0.11), reading=Reading.THEIR_STEPS)
+    evidence.record(claim, "all", around(-0.03, -0.01), NOTHING, reading=Reading.SMOOTHED)
+    evidence.record(claim, "systems", around(0.01, 0.02), NOTHING, reading=Reading.SYSTEMS)
+    row = verdict_on(evidence, claim)
+    assert list(row[["comes_out", "verdict", "corpus"]]) == ["yes", "holds, smaller", "systems"]
+    assert row["smoothed"].endswith("not found")
+
+
+def test_a_claim_that_holds_with_people_is_never_not_found(evidence):
+    evidence.record("hpl_beats_uniform", "systems", around(-0.01, 0.01), NOTHING, reading=Reading.SYSTEMS)
+    assert verdict_on(evidence, "hpl_beats_uniform")["verdict"] == "not found"
+    evidence.record("hpl_beats_uniform", "all", around(0.02, 0.04), NOTHING, reading=Reading.SKIPPED)
+    assert verdict_on(evidence, "hpl_beats_uniform")["verdict"] == "unclear"
+
+
+def test_without_a_null_nothing_holds(evidence):
+    evidence.record("document_between", "toy", around(0.9, 1))
+    assert list(verdict_on(evidence, "document_between")[["verdict", "reason"]]) == [
+        "unclear",
+        "no null was run",
     ]
-    assert list(row[["verdict", "corpus", "disagree"]]) == ["does not hold", "near", "007: holds; NA: holds"]
 
 
-@pytest.mark.parametrize(
-    ("null", "expected"),
-    [
-        ({"a shuffled K": around(0.1, 0.4)}, "holds"),
-        ({"a shuffled K": around(0.8, 0.9)}, "true of any K"),
-        ({"random groups": around(0.8, 0.9)}, "true of its null"),
-        (None, "inconclusive"),
-    ],
-)
-def test_a_claim_holds_only_if_its_null_fails(judged, null, expected):
-    assert (
-        judged(("document_between", "toy", around(0.9, 1), null)).loc["document_between", "verdict"]
-        == expected
-    )
+def test_what_cannot_be_tested_says_why(evidence):
+    evidence.record("importance_generic", "toy", around(0, 0))
+    reasons = {
+        "importance_generic": "by algebra",
+        "importance_update": "licensed",
+        "not_idf": "did not measure",
+    }
+    for claim, reason in reasons.items():
+        row = verdict_on(evidence, claim)
+        assert row["verdict"] == "not tested" and reason in row["reason"]
 
 
-def test_what_cannot_pass_or_was_not_measured_is_not_tallied(judged):
-    verdicts = judged(("importance_generic", "toy", around(0, 0)), ("news_central", "toy", around(-2, -1)))
-    assert list(verdicts["verdict"][["importance_generic", "importance_update", "not_idf"]]) == [
-        "cannot pass",
-        "needs TAC",
-        "not measured",
+def test_a_variant_never_decides(evidence):
+    evidence.record("news_central", "variant", around(1, 2), NOTHING, decides=False)
+    assert verdict_on(evidence, "news_central")["verdict"] == "not tested"
+    evidence.record("news_central", "near", around(-2, -1), NOTHING)
+    assert list(verdict_on(evidence, "news_central")[["verdict", "disagree"]]) == [
+        "not found",
+        "variant: holds",
     ]
-    assert tally(verdicts) == "1 “reversed”"
 
 
-def test_a_variant_never_decides(tmp_path):
-    Evidence(Artifacts(tmp_path), "a").record("news_central", "variant", around(1, 2), decides=False)
-    assert judge(gathered(tmp_path)).set_index("id").loc["news_central", "verdict"] == "not measured"
-    Evidence(Artifacts(tmp_path), "b").record("news_central", "near", around(-2, -1))
-    row = judge(gathered(tmp_path)).set_index("id").loc["news_central"]
-    assert list(row[["verdict", "disagree"]]) == ["reversed", "variant: holds"]
-
-
-def test_evidence_must_name_a_claim(judged):
+def test_evidence_must_name_a_claim(evidence):
     with pytest.raises(KeyError, match="No claim"):
-        judged(("hpl beats uniform", "toy", around(0, 1)))
+        evidence.record("hpl beats uniform", "toy", around(0, 1))
 
 
 def test_a_gain_is_the_papers_own():
     assert (CLAIMS["ms_d_beats_uniform"].size, CLAIMS["ms_d_beats_baselines"].size) == (0.093, 0.053)
     assert len(judge(pd.DataFrame())) == len(CLAIMS)
+
+
+def answer_when(evidence, rerun, erased, sound):
+    """The opening of a run in which MS|D gains these amounts over a uniform K."""
+    methods, artifacts = ["uniform", "ms_d", "hpl", "no_k"], evidence.artifacts
+    taus = {"tau": [0.3, 0.3 + sound, 0.3, 0.3], "released_tau": 0.2, "paper_tau": 0.2}
+    artifacts.save("table1", pd.DataFrame({"corpus": OFFLINE.main, "method": methods, **taus}))
+    both = {"released": [0.2, 0.2 + rerun], "erased": [0.2, 0.2 + erased]}
+    artifacts.save("weights_erased", pd.DataFrame({"result": methods[:2], **both}))
+    evidence.record(
+        "ms_d_beats_uniform", "a", around(rerun - 0.02, rerun + 0.02), reading=Reading.THEIR_STEPS
+    )
+    evidence.record("ms_d_beats_uniform", "a", around(sound - 0.005, sound + 0.005), NOTHING)
+    verdicts = judge(gathered(artifacts.folder))
+    return Answer(OFFLINE, verdicts, lambda name: artifacts.folder / f"{name}.csv").what_we_found()
+
+
+@pytest.mark.parametrize(
+    ("gains", "phrases"),
+    [
+        ((0.09, 0.09, 0.0093), ["stays when we erase", "helps a little, by 10% of the published gain"]),
+        ((0.09, 0.01, 0.1), ["it needs the learned weights", "as much as the paper says"]),
+        ((0, 0, 0), ["does not give the published gain", "no clear gain"]),
+    ],
+)
+def test_the_answer_follows_the_numbers(evidence, gains, phrases):
+    found = answer_when(evidence, *gains)
+    assert all(phrase in found for phrase in phrases)
+
+
+def test_a_run_with_no_tables_gives_no_answer():
+    answer = Answer(OPEN, judge(pd.DataFrame()), lambda name: None)
+    assert "gives no overall answer" in answer.what_we_found()
+    assert (answer.findings(), answer.table()) == ([], None)

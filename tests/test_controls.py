@@ -3,6 +3,7 @@
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from klearn_utils import (
@@ -12,18 +13,16 @@ from klearn_utils import (
     Summary,
     Topic,
     count,
-    cross_validate,
     evaluate,
     fit,
     load_corpus,
 )
 from klearn_utils.core.evaluation.agreement import topic_taus
-from klearn_utils.core.folds import topic_folds
+from klearn_utils.core.evaluation.statistics import interval_table
 from klearn_utils.core.model.theta import theta
-from klearn_utils.reproduction.experiments import controls
 from klearn_utils.reproduction.experiments import start_here as simulation
 from klearn_utils.reproduction.experiments import where_the_gain_comes_from as planting
-from klearn_utils.reproduction.study import conventions
+from klearn_utils.reproduction.study.conventions import Conventions, evaluate_released
 from klearn_utils.toolkit.corpora.rebuilt import rebuilt_source
 from klearn_utils.toolkit.evaluation.cross_validation import prior_taus
 
@@ -35,6 +34,7 @@ def test_a_rebuilt_source_keeps_the_first_copy_of_each_sentence():
     )
 
 
+@pytest.mark.filterwarnings("ignore:.*has no units")
 @pytest.mark.parametrize(
     ("year", "systems", "words", "assessors", "js"),
     [
@@ -52,37 +52,34 @@ def test_tac_loads_as_described(downloads, year, systems, words, assessors, js):
     assert [evaluate(each, "js")["tau"][0] for each in (both, alone)] == pytest.approx(js, abs=0.004)
 
 
+@pytest.mark.filterwarnings("ignore:.*has no units")
 def test_the_released_ms_d_is_no_k_on_tac_until_its_gamma_is_defined(downloads):
-    steps = dict(list(conventions.walk().items())[:2])
-    taus = conventions.by_topic([count("tac2009_rebuilt")], steps, ["no_k", "ms_d"], 4, 0)["tau"]
-    assert [taus["ms_d"][step].equals(taus["no_k"][step]) for step in steps] == [True, False]
-
-
-def test_the_walk_ends_at_our_own_scores(town):
-    last = list(conventions.walk().values())[-1]
-    ours = conventions.evaluate_released(town, last, ["uniform", "no_k", "ms_d"])
-    assert np.allclose(ours.scores, cross_validate(town, list(ours.scores)).scores)
-
-
-def test_a_summary_loses_only_the_sentences_that_it_alone_gave():
-    written = {"1": ["Dam broke.", "Road shut."], "2": ["dam broke", "Boats came."], "A": ["Boats came."]}
-    summaries = [Summary("\n\n".join(text), name, int(name, 16)) for name, text in written.items()]
-    counts = count(
-        Corpus("toy", [Topic("t", [rebuilt_source(written["1"] + written["2"])], summaries=summaries)])
-    )
-    sources = controls._each_with_its_own_source(counts).sources.toarray()
-    assert [" ".join(counts.vocabulary[row > 0]) for row in sources] == [
-        "boat broke came dam",
-        "broke dam road shut",
-        "boat broke came dam road shut",
+    counts = count("tac2009_rebuilt", Conventions().units())
+    found = [
+        evaluate_released(counts, Conventions(defined_gamma=each), ["no_k", "ms_d"]) for each in (False, True)
     ]
+    assert [each.taus["ms_d"].equals(each.taus["no_k"]) for each in found] == [True, False]
 
 
-def test_held_out_scores_are_those_of_cross_validation(town):
-    result, tests = cross_validate(town, ["ms_d"]), [test for _, test in topic_folds(town)]
-    assert np.allclose(
-        controls.held_out_scores(result.counts, tests, result.priors["ms_d"]), result.scores["ms_d"]
+def test_a_source_is_rebuilt_from_systems_and_never_from_people():
+    summaries = [
+        Summary("The dam broke.", "1", 1),
+        Summary("Boats came.", "2", 2),
+        Summary("A flood.", "A", 3),
+    ]
+    counts = count(Corpus("toy", [Topic("t", ["Rain fell. The dam broke."], ["A flood."], summaries)]))
+    assert (
+        planting.with_rebuilt_sources(counts).corpus.topics[0].documents[0] == "The dam broke.\n\nBoats came."
     )
+
+
+def test_erasing_is_reported_beside_the_papers_figure():
+    kept = pd.DataFrame({"hpl": [0.3, 0.5], "all domains": [0.2, 0.2]})
+    table = planting.beside_erased((kept, kept - [0.1, 0])).set_index("result")
+    assert table[["paper", "released", "erased", "weights_add"]].round(3).to_numpy().tolist() == [
+        [0.285, 0.4, 0.3, 0.1],
+        [0.26, 0.2, 0.2, 0],
+    ]
 
 
 def test_the_ratio_form_by_hand():
@@ -103,11 +100,11 @@ def test_a_plant_keeps_the_texts_and_is_there_to_find(texts):
     assert list(world.summaries().rows["text"]) == list(texts.summaries().rows["text"])
     assert np.log(truth.weights).std() == pytest.approx(2, abs=0.4)
     assert topic_taus(world, theta(world, truth)).mean() > prior_taus(world, Prior.uniform()).mean() + 0.2
-    for learned in (planting.ideal(world, truth), fit(world, "ms_d", ratio=True)):
-        assert simulation.recovery(learned, truth) > 0.7
+    assert simulation.recovery(fit(world, "ms_d", ratio=True), truth) > 0.7
 
 
-def test_with_nothing_planted_nothing_is_gained(texts):
-    gains = planting.planted_gains(texts, 0, [1], folds=2).set_index("method")
-    assert gains.loc["true", "gain"] == 0
-    assert (gains["gain_low"] <= 0).all()
+def test_a_planted_k_is_found_and_nothing_is_found_without_one(texts):
+    nothing, strong = (interval_table(planting.planted_gains([texts], each, 2, 0)) for each in (0, 2))
+    assert nothing.loc["true", "estimate"] == 0
+    assert (nothing["low"] <= 0).all()
+    assert (strong.loc[["true", "hpl", "ms_d_ratio"], "low"] > 0).all()

@@ -58,6 +58,13 @@ def test_a_wrong_import_is_caught(layer, source):
     assert wrong_imports(layer, source)
 
 
+def test_the_core_stays_small():
+    lines = sum(
+        len(path.read_text(encoding="utf-8").splitlines()) for path in (PACKAGE / "core").rglob("*.py")
+    )
+    assert lines <= 3_500
+
+
 def test_only_the_entry_points_lie_outside_the_folders():
     assert {path.name for path in PACKAGE.glob("*.py")} == {"__init__.py", "__main__.py", "plots.py"}
 

@@ -76,10 +76,10 @@ class Evidence:
         return self.record(claim, corpus, effect, {control: by_chance}, beyond_null=beyond, **options)
 
 
-def gathered(*folders: Path) -> pd.DataFrame:
+def gathered(folder: Path, *others: Path) -> pd.DataFrame:
     """What every notebook has recorded, from the first folder that has it, with a `caveat` on any unusual run."""
     options: dict[str, Any] = {"dtype": {"corpus": str}, "keep_default_na": False, "na_values": ""}
-    paths = {path.name: path for folder in reversed(folders) for path in folder.glob("evidence_*.csv")}
+    paths = {path.name: path for each in reversed([folder, *others]) for path in each.glob("evidence_*.csv")}
     tables = [
         pd.read_csv(path, **options).assign(caveat=caveats(path.parent).get(name, ""))
         for name, path in sorted(paths.items())

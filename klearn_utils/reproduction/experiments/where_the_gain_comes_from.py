@@ -1,33 +1,77 @@
-"""A known K planted in real texts: the positive control for every learner."""
+"""The authors' priors with their weights erased, checks of the rebuilt sources, and a planted K."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from scipy import stats
-from scipy.sparse.linalg import lsqr
 
 from klearn_utils.core.corpus import Corpus
 from klearn_utils.core.evaluation.statistics import mean_interval
-from klearn_utils.core.folds import topic_folds
-from klearn_utils.core.learners.examples import rated
 from klearn_utils.core.model.importance import importance_distribution
 from klearn_utils.core.model.prior import Prior
 from klearn_utils.core.model.theta import theta
-from klearn_utils.core.text.counts import Counts, distributions
-from klearn_utils.core.text.units import by_unit
+from klearn_utils.core.text.counts import Counts
+from klearn_utils.core.text.splitting import split_sentences
+from klearn_utils.core.text.units import by_unit, language_of
+from klearn_utils.reproduction.study import paper, released
 from klearn_utils.toolkit.corpora.catalog import count
-from klearn_utils.toolkit.evaluation.cross_validation import prior_taus
-from klearn_utils.toolkit.methods.apply import fit
-from klearn_utils.toolkit.methods.registry import LEARNERS, label
+from klearn_utils.toolkit.corpora.rebuilt import rebuilt_source
+from klearn_utils.toolkit.evaluation.cross_validation import cross_validate, prior_taus
+from klearn_utils.toolkit.methods.registry import label
 
-LABELS = {
-    "ideal": "the ideal learner",
-    "ms_d_ratio": "MS|D as a ratio",
-    "pm_tempered": "PM, tempered",
-}
+
+def domain_taus(corpus: Corpus) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The two ends of Fig. 4a's curve for domains, by topic: as released, and with the weights erased."""
+    counts = released.counted_as_released(corpus)
+    domains = released.listed_weights(released.domains(), counts.vocabulary).to_numpy()
+
+    def ends(erased: bool) -> pd.DataFrame:
+        alone = np.mean([released.released_taus(counts, k, erased) for k in domains], axis=0)
+        averaged = released.released_taus(counts, domains.mean(axis=0), erased).to_numpy()
+        return pd.DataFrame({"one domain": alone, "all domains": averaged})
+
+    return ends(erased=False), ends(erased=True)
+
+
+def beside_erased(*pairs: tuple[pd.DataFrame, pd.DataFrame]) -> pd.DataFrame:
+    """A row for each result, from its taus by topic as released and with its weights erased."""
+    published = paper.TABLE_1["paper_tau"].to_dict() | paper.FIG_4A
+    rows = [
+        (name, published.get(name), own.mean(), erased[name].mean(), *mean_interval(own - erased[name]))
+        for kept, erased in pairs
+        for name, own in kept.items()
+    ]
+    columns = ["result", "paper", "released", "erased", "weights_add", "weights_add_low", "weights_add_high"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def their_taus_again(corpus: Corpus) -> tuple[pd.DataFrame, float]:
+    """Each assessor's prior on its own topics, as the authors found and as we do; and their optimal prior's tau."""
+    found = {name: entry["fit"] for name, entry in sorted(released.read("assessors_Ks.json").items())}
+    table = pd.DataFrame(
+        {"topics": map(len, found.values()), "theirs": map(np.mean, found.values())}, [*found]
+    )
+    assessor = np.array([next(iter(topic.summaries[0].ratings)) for topic in corpus])
+    priors = released.annotators() | {"optimal": released.optimal()}
+    for column, keep_stop_words in {"stop words kept": True, "stop words removed": False}.items():
+        counts = released.counted_as_released(corpus, keep_stop_words)
+        k = released.listed_weights(priors, counts.vocabulary)
+        table[column] = [
+            released.released_taus(counts, k.loc[name])[assessor == name].mean() for name in found
+        ]
+    return table.rename_axis("assessor"), released.released_taus(counts, k.loc["optimal"]).mean()
+
+
+def with_rebuilt_sources(counts: Counts) -> Counts:
+    """Each real source gives way to one rebuilt from the systems' sentences, as TAC's are."""
+    topics = []
+    for topic in counts.corpus:
+        texts = [summary.text for summary in topic.summaries if summary.text not in topic.references]
+        sentences = [each for text in texts for each in split_sentences(text, language_of(counts.units))]
+        topics.append(replace(topic, documents=[rebuilt_source(sentences)]))
+    return count(Corpus(counts.corpus.name, topics), counts.units)
 
 
 def plant(counts: Counts, strength: float, seed: int = 0) -> tuple[Counts, Prior]:
@@ -56,76 +100,23 @@ def plant(counts: Counts, strength: float, seed: int = 0) -> tuple[Counts, Prior
     return world.with_human(scores + random.normal(0, spread, len(scores))), planted
 
 
-def ideal(training: Counts, planted: Prior) -> Prior:
-    """The best estimate of log K that these ratings allow, for one who is told the noise and K's strength.
-
-    Ratings are linear in log K, and both it and the noise are normal, so this is ridge regression.
-    """
-    training = rated(training, "The ideal learner")
-    unexplained = training.human - theta(training, Prior.uniform(planted.units))
-    noise, strength = np.std(training.human - theta(training, planted)), np.log(planted.weights).std()
-    # A uniform K of the planted one's typical weight leaves nothing for an intercept to explain.
-    unexplained += np.log(planted.unseen / Prior.uniform().unseen)
-    log_k = lsqr(-distributions(training.texts), unexplained, max(noise, 1e-3) / max(strength, 1e-6))[0]
-    return Prior.normalised(
-        pd.Series(np.exp(log_k), training.vocabulary), 1.0, units=planted.units, method="ideal"
-    )
+def planted_gains(parts: Sequence[Counts], strength: float, folds: int, seed: int) -> pd.DataFrame:
+    """By topic, the held-out gain in tau over a uniform K. Each part gets a K of its own, and is learned apart."""
+    found = []
+    for number, part in enumerate(parts):
+        world, planted = plant(part, strength, seed * len(parts) + number)
+        taus = cross_validate(world, ["uniform", "ms_d", "hpl"], folds=folds, seed=seed).taus
+        taus["ms_d_ratio"] = cross_validate(world, ["ms_d"], folds=folds, seed=seed, ratio=True).taus["ms_d"]
+        taus["true"] = prior_taus(world, planted)
+        found.append(taus.sub(taus["uniform"], axis=0).drop(columns="uniform"))
+    return pd.concat(found)
 
 
-def _learned(training: Counts, planted: Prior, seed: int) -> dict[str, Prior]:
-    priors = {"true": planted, "ideal": ideal(training, planted)}
-    priors |= {method: fit(training, method, seed=seed) for method in LEARNERS}
-    pm, root = priors["pm"], 1 / training.references().lengths.mean()
-    tempered = replace(pm, weights=pm.weights**root, unseen=pm.unseen**root)
-    return priors | {"ms_d_ratio": fit(training, "ms_d", ratio=True), "pm_tempered": tempered}
-
-
-def planted_gains(
-    counts: Counts, strength: float, shares: Sequence[float], folds: int = 4, seed: int = 0
-) -> pd.DataFrame:
-    """Each learner's held-out tau less a uniform K's, when it trains on each share of the training topics.
-
-    Every fold has a K of its own, so that no one lucky K decides.
-    """
-    splits, gains = topic_folds(counts.corpus, folds, seed), defaultdict(list)
-    most = min(len(training) for training, _ in splits)
-    for fold, (training, test) in enumerate(splits):
-        world, planted = plant(counts, strength, seed * folds + fold)
-        held_out, order = world.select(test).summaries(), np.random.default_rng(seed).permutation(training)
-        flat = prior_taus(held_out, Prior.uniform(planted.units))
-        for size in sorted({min(most, max(3, int(share * most))) for share in shares}):
-            for method, prior in _learned(world.select(order[:size]), planted, seed).items():
-                gains[size, method].extend(prior_taus(held_out, prior) - flat)
-    rows = [(counts.corpus.name, strength, *key, *mean_interval(each, seed)) for key, each in gains.items()]
-    return pd.DataFrame(
-        rows, columns=["corpus", "strength", "topics", "method", "gain", "gain_low", "gain_high"]
-    )
-
-
-def needs(gains: pd.DataFrame) -> pd.DataFrame:
-    """From one corpus's `planted_gains`, the least strength and the fewest topics with which K is found."""
-    most, strength = gains["topics"].max(), gains.loc[gains["topics"].idxmin(), "strength"]
-
-    def least(rows: pd.DataFrame, column: str) -> str:
-        ordered = rows.sort_values(column, ascending=False)
-        found = ordered[column][(ordered["gain_low"] > 0).cummin()]
-        if found.empty:
-            return f"over {ordered[column].max():g}"
-        return (
-            f"{found.min():g} or less"
-            if found.min() == ordered[column][ordered[column] > 0].min()
-            else f"{found.min():g}"
-        )
-
-    table = {}
-    for method, own in gains[gains["method"] != "true"].groupby("method", sort=False):
-        fullest, sized = own[own["topics"] == most], own[own["strength"] == strength]
-        table[LABELS.get(method, label(method))] = {
-            **{
-                f"gain at strength {each:g}": fullest.set_index("strength")["gain"][each]
-                for each in (0, strength)
-            },
-            f"strength needed, with {most} topics": least(fullest, "strength"),
-            f"topics needed, at strength {strength:g}": least(sized, "topics"),
-        }
-    return pd.DataFrame.from_dict(table, "index").rename_axis("learner")
+def gains(views: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """From each view's taus, topics by methods: a uniform K's tau, and the gain of each other method over it."""
+    rows = {
+        view: {"uniform K's τ": taus["uniform"].mean()}
+        | {label(name): mean_interval(taus[name] - taus["uniform"]) for name in taus.columns.drop("uniform")}
+        for view, taus in views.items()
+    }
+    return pd.DataFrame.from_dict(rows, "index").rename_axis("setting")

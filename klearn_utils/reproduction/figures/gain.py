@@ -1,19 +1,37 @@
-"""Where the gain comes from: the walk between conventions, our choices, and the planted K."""
+"""Where the gain comes from: the published results with their weights erased, and the planted K."""
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from klearn_utils.reproduction.figures import parts as plots
 from klearn_utils.reproduction.figures.catalog import draws
-from klearn_utils.reproduction.figures.parts import BLUE, GREEN, GREY, PINK, RED
+from klearn_utils.reproduction.figures.parts import BLUE, GREY, RED
 from klearn_utils.reproduction.study import paper
 
-LOOKS: dict[str, dict[str, Any]] = {
+RESULTS = {
+    "uniform": "Baseline: nothing learned",
+    "ms_u": f"Learned from summaries ({plots.label('ms_u')})",
+    "ms_d": f"From summaries and sources ({plots.label('ms_d')})",
+    "hpl": "From ratings (HPL)",
+    "one domain": "From one kind of text",
+    "all domains": "Averaged over 15 kinds of text",
+}
+MARKS: dict[str, dict[str, Any]] = {
+    "paper": {"label": "the paper", "color": "black", "marker": "|", "markersize": 9, "markeredgewidth": 1.4},
+    "released": {"label": "our rerun of the authors' code", "color": BLUE, "marker": "o", "markersize": 5},
+    "erased": {
+        "label": "the same, weights erased",
+        "color": RED,
+        "marker": "o",
+        "markersize": 9,
+        "mfc": "none",
+    },
+}
+LEARNERS: dict[str, dict[str, Any]] = {
     "true": {"label": "the planted K itself", "color": "black", "marker": "*"},
-    "ideal": {"label": "ideal learner of ratings", "color": GREY, "marker": "+", "linestyle": ":"},
+    "hpl": {"label": "HPL", "color": RED, "marker": "s"},
     "ms_d_ratio": {
         "label": f"{plots.label('ms_d')} as a ratio",
         "color": BLUE,
@@ -21,92 +39,50 @@ LOOKS: dict[str, dict[str, Any]] = {
         "mfc": "white",
     },
     "ms_d": {"label": plots.label("ms_d"), "color": BLUE, "marker": "D"},
-    "hreg": {"label": "HREG", "color": PINK, "marker": "v"},
-    "hpl": {"label": "HPL", "color": RED, "marker": "s"},
-    "no_k": {"label": "no K at all (β = 0)", "color": GREEN, "marker": "^"},
-    "uniform": {"label": "a uniform K", "color": GREY, "marker": "o"},
 }
 
 
-@draws("gain_walk")
-def gain_walk(table: pd.DataFrame) -> Figure:
-    """Rows of (corpus, step, method, tau, gain, gain_low, gain_high)."""
-    figure = plots.canvas(plots.PAGE, 3.4)
-    gains, taus = figure.subplots(1, 2, sharey=True, width_ratios=[3, 2])
-    steps = table["step"].unique()
-    for nudge, method in ((0, "uniform"), (-0.12, "no_k"), (0.12, "ms_d")):
-        rows, place, look = table[table["method"] == method], np.arange(len(steps)) + nudge, LOOKS[method]
-        taus.plot(rows["tau"], place, linewidth=0.5, **look)
-        if method != "uniform":
-            gains.plot(rows["gain"], place, linestyle="", **look)
-            gains.hlines(place, rows["gain_low"], rows["gain_high"], look["color"])
-    gains.axvline(0, color=GREY, linewidth=0.6)
-    gains.axvline(
-        paper.gain("ms_d"),
-        color="black",
-        linestyle="--",
-        linewidth=0.7,
-        label="the paper's gain",
-    )
-    gains.set_yticks(range(len(steps)), steps)
-    gains.set(xlabel="gain in τ over a uniform K", ylim=(len(steps) - 0.5, -0.5))
-    taus.set(xlabel="τ")
-    for ax in (gains, taus):
-        ax.grid(axis="y", color="#eeeeee", linewidth=0.5)
-    key = [*taus.get_lines()[::-1], gains.get_lines()[-1]]
-    figure.legend(handles=key, loc="outside lower center", ncols=plots.columns(4))
-    figure.suptitle(f"One change at a time, top to bottom, on {table['corpus'].iloc[0]}", fontsize=8.5)
-    return figure
+def _what_erasing_does(rows: pd.DataFrame) -> str:
+    clearly_worse = rows.index[(rows["weights_add_low"] > 0) & (rows["weights_add"] > 0.01)]
+    but = f", except for {' and '.join(map(plots.label, clearly_worse))}" if len(clearly_worse) else ""
+    return f"Erasing the learned word weights does no clear harm{but}"
 
 
-@draws("choices")
-def choices(table: pd.DataFrame) -> Figure:
-    """Rows of (corpus, choice, value, method, gain, gain_low, gain_high)."""
-    cells = table.groupby("choice", sort=False)
-    figure, axes = plots.panels(len(cells), 1.6, across=3, sharey=True)
-    for ax, (choice, cell) in zip(axes, cells, strict=True):
-        values = list(cell["value"].unique())
-        for method, rows in cell.groupby("method", sort=False):
-            place = rows["value"].map(values.index) + (0.06 if method == "hpl" else -0.06)
-            ax.plot(place, rows["gain"], **LOOKS[method])
-            ax.vlines(place, rows["gain_low"], rows["gain_high"], LOOKS[method]["color"], linewidth=0.6)
-        ax.axhline(0, color=GREY, linewidth=0.6, zorder=0)
-        ax.set_xticks(range(len(values)), values)
-        ax.set(xlabel=plots.label(choice), xlim=(-0.4, len(values) - 0.6))
-    figure.supylabel("gain in τ over a uniform K")
-    figure.legend(
-        *axes[-1].get_legend_handles_labels(),
-        loc="outside upper center",
-        ncols=2,
-        title=table["corpus"].iloc[0],
+@draws("weights_erased")
+def weights_erased(table: pd.DataFrame) -> Figure:
+    """Rows of (result, paper, released, erased, weights_add, weights_add_low, corpus)."""
+    table = table.set_index("result")
+    rows = table.loc[[name for name in RESULTS if name in table.index]]
+    figure = plots.canvas(plots.PAGE, 1.3 + 0.27 * len(rows))
+    ax = figure.subplots()
+    for column, mark in MARKS.items():
+        ax.plot(rows[column], range(len(rows)), linestyle="", **mark)
+    ax.axvline(
+        table.loc["no_k", "released"], color=GREY, linestyle="--", label="our rerun, knowledge left out"
     )
+    ax.set_yticks(range(len(rows)), [RESULTS[name] for name in rows.index])
+    ax.set_ylim(len(rows) - 0.5, -0.5)
+    ax.set_xlabel(f"agreement with human ratings (0 is chance, 1 is perfect)\non {rows['corpus'].iloc[0]}")
+    ax.grid(axis="y", color="#eeeeee")
+    figure.legend(loc="outside lower center", ncols=plots.columns(4), handletextpad=0.4, columnspacing=1.2)
+    figure.suptitle(_what_erasing_does(rows))
     return figure
 
 
 @draws("planted")
 def planted(table: pd.DataFrame) -> Figure:
-    """The first corpus of rows of (title, strength, topics, method, gain, gain_low, gain_high)."""
-    table = table[table["title"] == table["title"].iloc[0]]
-    most, strength = table["topics"].max(), table.loc[table["topics"].idxmin(), "strength"]
-    views = {
-        "strength": (
-            table[table["topics"] == most],
-            f"With {most} training topics",
-            "strength of the planted K (s.d. of log K)",
-        ),
-        "topics": (table[table["strength"] == strength], f"At strength {strength:g}", "training topics"),
-    }
-    figure, axes = plots.panels(2, 2.9, sharey=True)
-    for ax, (column, (view, heading, name)) in zip(axes, views.items(), strict=True):
-        for method in (method for method in LOOKS if method in set(view["method"])):
-            rows = view[view["method"] == method].sort_values(column)
-            ax.plot(rows[column], rows["gain"], **LOOKS[method])
-            ax.vlines(
-                rows[column], rows["gain_low"], rows["gain_high"], LOOKS[method]["color"], linewidth=0.5
-            )
-        ax.axhline(0, color=GREY, linewidth=0.6, zorder=0)
-        ax.set(title=heading, xlabel=name, xticks=view[column].unique())
-    axes[0].set_ylabel("held-out gain in τ over a uniform K")
-    axes[0].legend(loc="upper left")
-    figure.suptitle(f"A K planted in the texts of {table['title'].iloc[0]}", fontsize=8.5)
+    """Rows of (title, strength, method, gain, gain_low, gain_high)."""
+    if "topics" in table:  # release 1.1 also varied the corpus and the number of topics
+        table = table[table["title"] == table["title"].iloc[0]].query("topics == topics.max()")
+    figure = plots.canvas(plots.COLUMN, 2.9)
+    ax = figure.subplots()
+    for method, look in LEARNERS.items():
+        rows = table[table["method"] == method].sort_values("strength")
+        ax.plot(rows["strength"], rows["gain"], **look)
+        ax.vlines(rows["strength"], rows["gain_low"], rows["gain_high"], look["color"], linewidth=0.5)
+    ax.axhline(0, color=GREY, linewidth=0.6, zorder=0)
+    ax.axhline(paper.gain("ms_d"), color=GREY, linestyle="--", label="the paper's gain")
+    ax.set(xlabel="strength of the planted K", ylabel="gain in τ over a uniform K")
+    ax.set(xticks=table["strength"].unique(), title=f"A K planted in {table['title'].iloc[0]}")
+    ax.legend(loc="upper left")
     return figure

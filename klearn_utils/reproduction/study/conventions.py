@@ -14,12 +14,12 @@ from klearn_utils import __version__
 from klearn_utils._support.errors import KLearnError, some
 from klearn_utils.core import baselines
 from klearn_utils.core.corpus import Corpus
-from klearn_utils.core.evaluation.agreement import topic_taus
+from klearn_utils.core.evaluation.agreement import reference_ranks, topic_taus
 from klearn_utils.core.folds import Split, topic_folds
 from klearn_utils.core.model.prior import Prior
 from klearn_utils.core.model.theta import entropy, rank_empty_last, skipping_kl
 from klearn_utils.core.text.counts import Counts, distributions, lookup
-from klearn_utils.core.text.units import Words
+from klearn_utils.core.text.units import Words, language_of
 from klearn_utils.reproduction.study.released import TheirWords, erase_weights
 from klearn_utils.reproduction.study.released_hpl import PaddedTopics, ten_step_k
 from klearn_utils.toolkit.corpora.catalog import count
@@ -173,3 +173,15 @@ def evaluate_released(
     return Evaluation(
         counts, table, taus, signature, seed, first_rank=int(not conventions.best_rated_as_references)
     )
+
+
+def by_topic(parts: Sequence[Counts], conventions: Conventions, **options: Any) -> pd.DataFrame:
+    """Each method's `tau` and `mr` in each (corpus, topic), with every part cross-validated apart."""
+    found = {}
+    for part in parts:
+        result = evaluate_released(part.corpus, conventions, language=language_of(part.units), **options)
+        ranks = pd.DataFrame(
+            {m: reference_ranks(result.counts, s.to_numpy()) for m, s in result.scores.items()}
+        )
+        found[part.corpus.name] = pd.concat({"tau": result.taus, "mr": ranks + result.first_rank - 1}, axis=1)
+    return pd.concat(found, names=["corpus", "topic"])

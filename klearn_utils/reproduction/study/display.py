@@ -65,7 +65,7 @@ def show_warnings_as_notes() -> None:
     def note(message: Warning | str, category: type[Warning], *where: Any, **more: Any) -> None:
         if not issubclass(category, KLearnWarning):
             show_other(message, category, *where, **more)
-        elif (kind := re.sub(r"[\d,]", "", str(message).partition(": ")[0])) not in shown:
+        elif (kind := re.sub(r"^.*? has |[\d,]", "", str(message).partition(": ")[0])) not in shown:
             shown.add(kind)
             say(shorten(f"Note: {message}", 200, placeholder=" …"))
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from klearn_utils.core.learners.examples import NEGATIVES, references_and_extracts
 from klearn_utils.core.model.prior import Prior
@@ -13,6 +14,11 @@ def shuffled_k(prior: Prior, seed: int = 0) -> Prior:
     """The same weights, dealt out to the same units at random."""
     dealt = prior.weights.sample(frac=1, random_state=np.random.default_rng(seed))
     return replace(prior, weights=dealt.set_axis(prior.weights.index))
+
+
+def only_said(counts: Counts) -> Prior:
+    """A reader who knows one word, a hundred times better than any other."""
+    return Prior.normalised(pd.Series({"said": 100.0}), 1.0, units=counts.units.spec(), method="said")
 
 
 def shuffled_ratings(counts: Counts, seed: int = 0) -> Counts:

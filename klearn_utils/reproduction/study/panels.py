@@ -148,7 +148,9 @@ def families(study: Study, name: str, folds: int = 4, seed: int = 0) -> dict[str
 def like_for_like(study: Study, seed: int = 0) -> tuple[dict[str, Prior], dict[str, Prior]]:
     """Domains' and annotators' priors, both by MS|D: each domain is cut to an annotator's mean number of topics."""
     counts, random = study.counts(study.suite.annotated), np.random.default_rng(seed)
-    people = {name: counts.select(np.unique(counts.topic[own.notna()])) for name, own in ratings(counts).items()}
+    people = {
+        name: counts.select(np.unique(counts.topic[own.notna()])) for name, own in ratings(counts).items()
+    }
     size = round(len(counts.corpus) / len(people))
     domains = {name: study.counts(name) for name in study.suite.domains}
     samples = {name: own.select(random.permutation(len(own.corpus))[:size]) for name, own in domains.items()}

@@ -25,6 +25,7 @@ TABLE_1 = pd.DataFrame.from_dict(
     columns=["paper_tau", "paper_mr"],
 )
 MS_D_SECONDS = 2
+FIG_4A = {"one domain": 0.16, "all domains": 0.26}  # read off the figure
 
 
 def gain(method: str) -> float:

@@ -1,8 +1,9 @@
-"""Programs written against release 1.0. The files in stored/ were made with it: never regenerate them."""
+"""Programs written against earlier releases. The files in stored/ were made with those: never regenerate them."""
 
 import inspect
 import json
 import pickle
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -12,27 +13,35 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import papermill
 import pytest
+import typer
 
+import klearn_utils
 from klearn_utils import Prior, Scorer, count, fit, load_prior, score
 from klearn_utils._support.storage import PROJECT
 
 STORED = Path(__file__).parent / "stored"
-NAMES = {
-    name: parameters
-    for name, *parameters in map(str.split, (STORED / "names-1.0.txt").read_text().splitlines())
-}
+
+
+def stored(name):
+    """The first word of each line, with the rest."""
+    return {first: rest for first, *rest in map(str.split, (STORED / name).read_text().splitlines())}
+
+
+NAMES = stored("names-1.0.txt")
 
 
 def old(name):
     module, _, path = f"klearn_utils.{name}".partition(":")
-    return reduce(getattr, path.split("."), import_module(module))
+    return reduce(getattr, path.split("."), import_module(module.removesuffix(".")))
 
 
-def test_every_name_imports_and_keeps_its_parameters_in_order():
-    broken = {}
-    for name, expected in NAMES.items():
-        found = old(name.removeprefix("klearn_utils."))
+@pytest.mark.parametrize(("release", "number"), [("1.0", 355), ("1.1", 143)])
+def test_every_name_imports_and_keeps_its_parameters_in_order(release, number):
+    names, broken = stored(f"names-{release}.txt"), {}
+    for name, expected in names.items():
+        found = old(name.removeprefix("klearn_utils").removeprefix("."))
         if expected:
             parameters = inspect.signature(found).parameters
             added = [each for key, each in parameters.items() if key not in expected]
@@ -41,14 +50,43 @@ def test_every_name_imports_and_keeps_its_parameters_in_order():
             shared = [key for key in expected if key in positional]
             if needed or not set(expected) <= set(parameters) or positional[: len(shared)] != shared:
                 broken[name] = list(parameters)
-    assert (len(NAMES), broken) == (355, {})
+    assert (len(names), broken) == (number, {})
 
 
-def test_the_recipes_of_its_manual_run_unchanged(offline):
-    result = subprocess.run(
-        [sys.executable, STORED / "recipes-1.0.txt"], cwd=PROJECT, capture_output=True, text=True
-    )
+@pytest.mark.parametrize("release", ["1.0", "1.1"])
+def test_the_recipes_of_its_manual_run_unchanged(offline, tmp_path, release):
+    shutil.copytree(PROJECT / "data", tmp_path / "data")
+    command = [sys.executable, STORED / f"recipes-{release}.txt"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
+
+
+def test_an_old_path_leads_to_the_same_object_and_not_to_a_copy():
+    assert old("methods:METHODS") is old("methods.registry:METHODS") is klearn_utils.METHODS
+    assert old("data.catalog:CORPORA") is klearn_utils.CORPORA
+    assert old("prior:Prior") is old("model.prior:Prior") is Prior
+    assert old("reproduction.study:Study") is old("reproduction.notebook:Study")
+
+
+def test_every_command_keeps_its_options():
+    commands = typer.main.get_command(old("cli:app")).commands
+    for name, options in stored("options-1.1.txt").items():
+        assert set(options) <= {
+            flag for each in commands[name].params for flag in each.opts + each.secondary_opts
+        }
+
+
+def test_every_notebook_keeps_its_parameters():
+    for name, parameters in stored("notebook-parameters-1.1.txt").items():
+        assert set(parameters) <= set(papermill.inspect_notebook(PROJECT / "notebooks" / f"{name}.ipynb"))
+
+
+def test_an_exported_table_opens_whole(town):
+    def content(corpus):
+        rated = [[(each.system, each.text, each.score) for each in topic.summaries] for topic in corpus]
+        return corpus.ids, rated, [(list(topic.documents), list(topic.references)) for topic in corpus]
+
+    assert content(klearn_utils.load_corpus(STORED / "export-1.1.csv")) == content(town.select([0, 1]))
 
 
 @pytest.mark.parametrize("name", ["news", "general"])
