@@ -106,6 +106,12 @@ def test_reading_more_equals_having_read_it_all(units, monkeypatch):
     pd.testing.assert_frame_equal(pickle.loads(pickle.dumps(reader)).words(source), at_once)
 
 
+def test_a_copy_reads_on_alone():
+    reader = Reader(CRACKS)
+    assert reader.copy().read(FRIDAY).novelty(FRIDAY) == 0
+    assert reader.read(MONDAY).novelty(FRIDAY) == pytest.approx(Reader([CRACKS, MONDAY]).novelty(FRIDAY))
+
+
 def test_another_language():
     reader = Reader(LUNES, units=Words("spanish"))
     assert reader.summarize(f"{LUNES} {VIERNES}") == [VIERNES]

@@ -4,7 +4,9 @@ Each unit of the source has `coverage`'s importance, discounted as far as the re
 We compare passages, and not whole texts, since a long text shares much with any other by chance.
 """
 
+from array import array
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -17,7 +19,7 @@ from scipy import sparse
 from klearn_utils._support.errors import KLearnError, require_at_least
 from klearn_utils.core.corpus import Topic
 from klearn_utils.core.extraction.summarizers import Pool
-from klearn_utils.core.text.counts import Matrix, row_of_entries
+from klearn_utils.core.text.counts import Matrix
 from klearn_utils.core.text.languages import warn_of_another_language
 from klearn_utils.core.text.units import Encoded, Words, tally
 from klearn_utils.toolkit.scorers.coverage import importance
@@ -42,6 +44,7 @@ class Reader:
         self.units = units or Words()
         self._texts_read = 0
         self._column: dict[str, int] = {}  # of each unit that they have met
+        self._idf = array("d")  # the shipped IDF of each
         self._batches = [Matrix((0, 0), dtype=bool)]  # passages by units
         self._index: _Index | None = None  # made again only when needed, so that `read` stays cheap
         self.read(texts)._indexed()
@@ -54,13 +57,21 @@ class Reader:
         texts = _as_list("texts", texts)
         for start in range(0, len(texts), BATCH):
             encoded = self._encode(texts[start : start + BATCH])
-            columns = [self._column.setdefault(unit, len(self._column)) for unit in encoded.vocabulary]
+            vocabulary = encoded.vocabulary.tolist()
+            self._idf.extend(self._shipped_idf([unit for unit in vocabulary if unit not in self._column]))
+            columns = [self._column.setdefault(unit, len(self._column)) for unit in vocabulary]
             held = passages(encoded)
             entries = held.data, np.array(columns, np.int32)[held.indices], held.indptr.astype(np.int32)
             self._batches.append(Matrix(entries, shape=(held.shape[0], len(self._column))))
             self._index = None
         self._texts_read += len(texts)
         return self
+
+    def copy(self) -> Self:
+        """Another reader who has read the same so far."""
+        other = copy(self)
+        other._column, other._idf, other._batches = copy(self._column), copy(self._idf), copy(self._batches)
+        return other
 
     def novelty(self, source: Texts) -> float:
         """The share of the source's importance that they do not know: from 0, nothing new, to 1."""
@@ -96,44 +107,37 @@ class Reader:
             raise KLearnError("The source is empty.")
         encoded, index = self._encode(documents), self._indexed()
         times = encoded.matrix.sum(axis=0)
-        vocabulary, own = encoded.vocabulary[times > 0], passages(encoded)[:, np.flatnonzero(times)]
+        vocabulary, own = encoded.vocabulary[times > 0].tolist(), passages(encoded)[:, np.flatnonzero(times)]
         met_in = index.postings[[self._column.get(unit, len(self._column)) for unit in vocabulary]]
-        met, read = np.diff(met_in.indptr), len(index.weights)
+        met, read, idf = np.diff(met_in.indptr), len(index.weights), self._shipped_idf(vocabulary)
+        known, familiar = _recognised(own, met_in, _weights(met, read, idf), index.weights)
 
-        idf = self._shipped_idf(vocabulary)
-        if idf is None:
-            idf = _rarity(met + own.sum(axis=0), read + own.shape[0])
-        known, familiar = _recognised(own, met_in, self._weights(vocabulary, met, read), index.weights)
-        mass = importance(times[times > 0], idf)
+        idf_here = _rarity(met + own.sum(axis=0), read + own.shape[0])
+        mass = importance(times[times > 0], np.where(np.isnan(idf), idf_here, idf))
         worth = mass * (1 - (1 - KNOWN_WORD) * known) * (1 - (1 - FAMILIAR_STORY) * familiar)
         columns = {"importance": mass, "known": known, "familiar": familiar, "worth": worth}
-        return pd.DataFrame(columns, vocabulary.rename("unit"))
+        return pd.DataFrame(columns, pd.Index(vocabulary, dtype=object, name="unit"))
 
     def _encode(self, texts: Sequence[str]) -> Encoded:
         encoded = self.units.encode(texts)
         warn_of_another_language(encoded, self.units)
         return encoded
 
-    def _shipped_idf(self, vocabulary: Iterable[str]) -> np.ndarray | None:
-        """The list of `robust`, which is of English stems and has no stop words."""
+    def _shipped_idf(self, vocabulary: Sequence[str]) -> np.ndarray:
+        """From the list of `robust`, which has English stems and no stop words. NaN for other units."""
         if self.units != Words():
-            return None
+            return np.full(len(vocabulary), np.nan)
         terms = _robust()
         return np.array([terms.idf.get(unit, terms.unlisted_idf) for unit in vocabulary])
-
-    def _weights(self, vocabulary: Iterable[str], met: np.ndarray, read: int) -> np.ndarray:
-        """What sharing a unit says of two passages: little if it is common, in the language or in the history."""
-        rarity, shipped = _rarity(met, read), self._shipped_idf(vocabulary)
-        return 1 + (rarity if shipped is None else np.minimum(rarity, shipped))
 
     def _indexed(self) -> "_Index":
         if self._index is None:
             for batch in self._batches:
                 batch.resize(batch.shape[0], len(self._column) + 1)
-            self._batches = [sparse.vstack(self._batches, format="csr")]
-            postings = self._batches[0].T.tocsr()
-            weights = self._weights(self._column, np.diff(postings.indptr)[:-1], postings.shape[1])
-            self._index = _Index(postings, self._batches[0] @ np.append(weights, 0))
+            held = sparse.vstack(self._batches, format="csr")
+            postings, self._batches = held.T.tocsr(), [held]
+            weights = _weights(np.diff(postings.indptr), held.shape[0], np.append(self._idf, np.nan))
+            self._index = _Index(postings, held @ weights)
         return self._index
 
 
@@ -167,10 +171,10 @@ def _recognised(
 ) -> tuple[np.ndarray, np.ndarray]:
     """`known` and `familiar`, from the source's passages and those of the history that hold each unit."""
     known, retold = np.zeros(len(weight)), np.zeros(own.shape[0])
-    for passage, (start, end) in enumerate(pairwise(own.indptr)):
-        units = own.indices[start:end]
-        holders = met_in[units]
-        unit, holder = units[row_of_entries(holders)], holders.indices
+    holders = [met_in.indices[start:end] for start, end in pairwise(met_in.indptr)]
+    for passage, units in enumerate(own.indices[start:end] for start, end in pairwise(own.indptr)):
+        lists = [holders[unit] for unit in units]
+        unit, holder = units.repeat(list(map(len, lists))), np.concatenate(lists)
         shared = np.bincount(holder, weight[unit])[holder]
         enough = min(len(units), SAME_STORY) * weight[units].mean()
         # A text that is too short to share so much is related if all of it is here.
@@ -201,6 +205,11 @@ def _most_news(pool: Pool, table: pd.DataFrame, budget: int) -> np.ndarray:
 def _rarity(holders: np.ndarray, passages: int) -> np.ndarray:
     """IDF over passages. They overlap, so a unit that occurs once has up to two holders."""
     return np.log((passages + UNSEEN_PASSAGES) / np.maximum(holders, 2))
+
+
+def _weights(holders: np.ndarray, passages: int, idf: np.ndarray) -> np.ndarray:
+    """What sharing a unit says of two passages: little if it is common, in the language or in the history."""
+    return 1 + np.fmin(idf, _rarity(holders, passages))
 
 
 @cache
