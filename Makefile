@@ -1,5 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
+# TESTS="" adds those that run every notebook, as CI does.
+TESTS ?= not slow
 BIN := $(VENV)/bin
 
 # A copy of the pinned files beside the checkout stands in for the download host.
@@ -16,7 +18,7 @@ lab: $(VENV)/lab  ## open the notebooks in JupyterLab
 test: lint pytest
 
 pytest: $(VENV)/dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m "$(TESTS)" $(ARGS)
 
 lint: $(VENV)/dev
 	$(BIN)/ruff check .

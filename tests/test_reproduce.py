@@ -1,6 +1,7 @@
 """The batch run, on tiny made-up notebooks."""
 
 import asyncio
+import hashlib
 import json
 import os
 import re
@@ -10,6 +11,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import nbformat
+import pandas as pd
 import pytest
 from conftest import TOWN
 from filelock import FileLock
@@ -21,8 +23,9 @@ from klearn_utils import KLearnError
 from klearn_utils.reproduction.running import execution, progress, record
 from klearn_utils.reproduction.running.execution import Kernels
 from klearn_utils.reproduction.running.runner import run_notebooks
+from klearn_utils.reproduction.study import Study
 
-PARAMETERS = 'suite = "auto"\ncorpus = None\nout = None\nseed = 0\nmodel = None'
+PARAMETERS = 'suite = "auto"\ncorpus = None\nout = None\nseed = 0\nmodel = None\nplugin = None'
 HELPERS = """
 import os, sys, time
 from pathlib import Path
@@ -42,9 +45,9 @@ class Batch:
         self.notebooks, self.out = folder / "in {b}", folder / "runs/{a}"  # papermill would fill in braces
         self.notebooks.mkdir()
 
-    def add(self, name, *code, **declared):
+    def add(self, name, *code, prose="## The work", **declared):
         cells = [new_code_cell(PARAMETERS, metadata={"tags": ["parameters"]}), new_code_cell(HELPERS)]
-        cells += [new_markdown_cell("## The work"), *map(new_code_cell, code)]
+        cells += [new_markdown_cell(prose), *map(new_code_cell, code)]
         kernel = {"name": "my-own", "display_name": "Mine", "language": "python"}
         path = self.notebooks / f"{name}.ipynb"
         nbformat.write(new_notebook(cells=cells, metadata={"kernelspec": kernel, "klearn": declared}), path)
@@ -223,3 +226,61 @@ def test_the_headline_comes_first_and_the_index_follows_the_paper(batch, monkeyp
     assert re.findall("^## (.*)", index, re.MULTILINE) == ["Table 1", "Table 2", "Our extras"]
     assert 'Corpus: toy. Notebook: <a href="../notebooks/02_b.ipynb">' in index
     assert "<td>About *extra* &lt;i&gt;</td>" in index
+
+
+def test_the_report_opens_with_the_findings_and_leads_to_everything(batch, tmp_path):
+    prose = (
+        r"# First $\arg\max_x$ [manual](../docs/batch.md#the-cache) [absent](07_x.ipynb) [code](../a/b.py)"
+    )
+    batch.add("01_a", "publish('extra', 1)", "publish('fig1', 2)", "publish('table1', 3)", prose=prose)
+    found = "display({'text/html': 'It holds.'}, metadata={'klearn_opening': True}, raw=True)"
+    batch.add("02_claims", "publish('claims', 4)", found, reads_others=True)
+    batch.add("03_c", follows="01_a")
+    batch.run(model=str(tmp_path))
+    page = batch.text("report.html")
+    parts = ["It holds.", 'href="#table1"', 'href="#fig1"', 'href="#claims"', "table1 is 3", "About this run"]
+    assert sorted(parts, key=page.index) == parts
+    assert re.findall('<div id="(.*?)"', page) == ["01_a", "03_c", "02_claims"]
+    assert all(f'id="{anchor}"' in page for anchor in re.findall('href="#(.*?)"', page))
+    assert 'href="manual/batch.html#the-cache"' in page
+    assert 'id="the-cache"' in batch.text("manual/batch.html")
+    assert "code (<code>a/b.py</code>)" in page
+    assert "gives no verdict" not in page
+    assert str(tmp_path) not in page
+    assert "<mi>arg</mi>" in page
+
+
+def test_a_notebook_that_writes_over_a_finished_run_marks_its_report(batch):
+    batch.add("01_a", "publish('a', 1)")
+    batch.run()
+    assert "gives no verdict" in batch.text("report.html")
+    artifacts = Study(out=str(batch.out), own_data=True).artifacts
+    artifacts.save("another", pd.DataFrame({"x": [2]}))
+    assert record.EDITED not in batch.text("report.html")
+    artifacts.save("a", pd.DataFrame({"x": [2]}))
+    assert batch.tables["a"].split() == ["x", "2"]
+    assert record.EDITED in batch.text("report.html")
+    assert batch.entries["01_a"]["caveat"] == record.EDITED
+
+
+def test_a_plugin_gives_the_corpus_and_the_manifest_has_its_hash(batch, tmp_path, registries):
+    plugin = tmp_path / "mine.py"
+    plugin.write_text(f"import klearn_utils as k\nk.CORPORA['mine'] = lambda: k.load_corpus({str(TOWN)!r})\n")
+    sha256 = hashlib.sha256(plugin.read_bytes()).hexdigest()
+    batch.add("01_a", "publish('a', plugin)")
+    batch.add("02_b")
+    batch.run("01", corpus="mine", plugin=str(plugin))
+    assert batch.tables == {"a": str(plugin)}
+    assert json.loads(batch.text("manifest.json"))["plugins"] == {"mine.py": sha256}
+    plugin.write_text(plugin.read_text() + "# edited")
+    batch.run("02", corpus="mine", plugin=str(plugin))
+    assert batch.entries["01_a"]["caveat"] == "made with plugin=mine.py; made before the plugin changed"
+
+
+def test_notebooks_with_their_own_data_need_no_suite_and_can_join_any_run(batch, tmp_path):
+    batch.add("01_a", "publish('a', 1)", own_data=True)
+    batch.add("02_b", "publish('b', 2)")
+    assert batch.run("01", suite="open")
+    assert not (tmp_path / "KLEARN_CACHE/downloads").exists()
+    assert batch.run("02") and batch.run("01")
+    assert [entry["caveat"] for entry in batch.entries.values()] == ["", ""]

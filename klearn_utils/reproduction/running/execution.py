@@ -18,6 +18,10 @@ from jupyter_client.utils import run_sync
 from klearn_utils._support.storage import atomic
 
 OUTPUT_PATIENCE = 600  # seconds; nbclient's own 4 are too few on a busy machine
+# Collecting garbage less often than Python's default saves about a sixth of a notebook's time in imports.
+LAUNCH = (
+    "import gc, runpy; gc.set_threshold(50_000); runpy.run_module('ipykernel_launcher', run_name='__main__')"
+)
 
 
 def _literal(path: Path) -> str:
@@ -48,7 +52,7 @@ class Kernels:
     def __init__(self, threads: int) -> None:
         self._stopped = False
         self._started: list[Any] = []
-        launch = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        launch = [sys.executable, "-c", LAUNCH, "-f", "{connection_file}"]
         self._spec = KernelSpec(
             argv=[*launch, "--HistoryManager.enabled=False", "--log-level=CRITICAL"],
             language="python",

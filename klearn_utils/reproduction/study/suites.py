@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,7 +14,7 @@ from klearn_utils._support.storage import IN_CHECKOUT, PROJECT, cache_folder
 from klearn_utils.core.corpus import Corpus, Topic, pool
 from klearn_utils.core.folds import fold_groups
 from klearn_utils.reproduction.study.readings import Reading
-from klearn_utils.toolkit.corpora.catalog import BUILT_IN, Columns, load_corpus, open_corpus
+from klearn_utils.toolkit.corpora.catalog import BUILT_IN, CORPORA, Columns, load_corpus, open_corpus
 from klearn_utils.toolkit.corpora.downloads import fetch
 
 MAX_TOPICS = 2_000  # of a user's corpus; the notebooks hold theirs in memory
@@ -80,15 +81,16 @@ class Suite:
         return [name] if self.own is not None and name == self.own.name else name.split("+")
 
     def load(self, name: str) -> Corpus:
+        """A pinned corpus is read once, however many readings and pools it is part of."""
         if self.own is not None and name == self.own.name:
             return self.own
         if "+" in name:
             return pool(list(map(self.load, self.parts(name))))
         if name.endswith(SKIPPED):
-            return replace(load_corpus(name.removesuffix(SKIPPED)), name=name)
+            return replace(self.load(name.removesuffix(SKIPPED)), name=name)
         if name.endswith(SYSTEMS) and name not in BUILT_IN:
-            return Corpus(name, list(map(_without_people, load_corpus(name.removesuffix(SYSTEMS)))))
-        return load_corpus(name)
+            return Corpus(name, list(map(_without_people, self.load(name.removesuffix(SYSTEMS)))))
+        return _pinned(name) if _is_pinned(name) else load_corpus(name)
 
     def output_folder(self, out: str | Path | None) -> Path:
         default = (PROJECT if IN_CHECKOUT else Path.cwd()) / "runs" / self.name
@@ -134,6 +136,15 @@ class Suite:
         corpora = [BUILT_IN[name] for name in names if name in BUILT_IN and self.own is None]
         used = [*(source for corpus in corpora for source in corpus.downloads), *(RESOURCES * self.downloads)]
         return list(dict.fromkeys(used))
+
+
+def _is_pinned(name: str) -> bool:
+    return name in BUILT_IN and CORPORA.get(name) is BUILT_IN[name] and bool(BUILT_IN[name].downloads)
+
+
+@cache
+def _pinned(name: str) -> Corpus:
+    return load_corpus(name)
 
 
 def _without_people(topic: Topic) -> Topic:
