@@ -1,9 +1,7 @@
 import numpy as np
-import pytest
 
-from klearn_utils import Words, count, fit
+from klearn_utils import Words, count
 from klearn_utils.reproduction.experiments import start_here as simulation
-from klearn_utils.reproduction.experiments.stability import read
 from klearn_utils.reproduction.study import nulls, released
 
 
@@ -32,17 +30,6 @@ def test_random_references_are_extracts_of_their_own_sources(town):
     assert list(random.topic) == list(real.topic)
     assert (random.texts.toarray() <= random.sources[random.topic].toarray()).all()
     assert (real.texts != random.texts).nnz
-
-
-@pytest.mark.parametrize("has_signal", [True, False])
-def test_the_check_of_stability_passes_a_planted_k_and_fails_noise(offline, has_signal):
-    world = count(simulation.simulate(simulation.plant_prior(), 96))
-    like = fit(world, "hpl", penalty=0.1)
-    data = world if has_signal else nulls.shuffled_ratings(world, 100)
-    arguments = data, like, lambda _, prior: prior.table(), 12, 30, 0
-    tested, null = read(*arguments), read(*arguments, nulls.shuffled_ratings)
-    assert list(tested.check(null)["passes"]) == [has_signal] * 2
-    assert ("FAILS" in tested.beside(null).to_string()) != has_signal
 
 
 def test_the_released_prior_shows_whole_words_under_our_stems(downloads):

@@ -53,11 +53,11 @@ def _compared(text: str, method: str, other: str, predicted: tuple[float, float]
 
 def _extracts(text: str, learner: str) -> Claim:
     own, flat = _ROUGE[f"Genetic, {learner}"], _ROUGE["Genetic, uniform"]
-    evidence = f"ROUGE-2: {learner} {own:.4f}, uniform {flat:.4f}"
+    evidence = f"R-2: {learner} {own:.4f}, uniform {flat:.4f}"
     return Claim(
         text,
         evidence,
-        f"ROUGE-2 with {learner}'s K, less that with a uniform K",
+        f"R-2 (ROUGE-2 without stop words) with {learner}'s K, less that with a uniform K",
         size=own - flat,
         smallest=ROUGE,
     )
@@ -102,10 +102,10 @@ _KLEARN = {
     "geometry_needs_k": _ours("That geometry is stronger for the inferred K than for a shuffled one",
         "extra margin, in nats", NATS),
     "known_words": _central(Claim(
-        "Words such as said and also are known", "Table 2", "mean percentile of its known words in our K", (0.5, inf),
-        smallest=SHARE)),
+        "Words such as said and also are known", "Table 2", "mean place of its known words in our K, from 0 to 1",
+        (0.5, inf), smallest=SHARE)),
     "unknown_words": Claim(
-        "Words such as kill and nation are unknown", "Table 2", "mean percentile of its unknown words in our K",
+        "Words such as kill and nation are unknown", "Table 2", "mean place of its unknown words in our K, from 0 to 1",
         (-inf, 0.5), smallest=SHARE),
     "known_are_frequent": Claim("Known words are frequent, and unknown ones rare", "Table 2",
         "log count, known less unknown", smallest=RELATIVE),
@@ -141,8 +141,8 @@ _KLEARN = {
     "hpl_extracts": _extracts("HPL's K extracts better summaries than a uniform one", "HPL"),
     "extracts_keep_up": Claim(
         "HPL's extracts are within 0.01 of the best other summarizer's, or better",
-        f"ROUGE-2: HPL {_ROUGE['Genetic, HPL']:.4f}, JS {_ROUGE['Genetic, JS']:.4f}", "difference in ROUGE-2",
-        (-0.01, inf), no_difference=True),
+        f"R-2: HPL {_ROUGE['Genetic, HPL']:.4f}, JS {_ROUGE['Genetic, JS']:.4f}",
+        "difference in R-2 (ROUGE-2 without stop words)", (-0.01, inf), no_difference=True),
     "not_idf": Claim("K has a low correlation with IDF", "Fig. 8", "Spearman's ρ", (-LOW_CORRELATION, LOW_CORRELATION),
         no_difference=True),
     "domains_differ_more": Claim(

@@ -34,7 +34,7 @@ def wikipedia_passages() -> list[str]:
 def _fitted(matrix: Matrix, topics: int, seed: int, version: str) -> LatentDirichletAllocation:
     """`version` is scikit-learn's, since another cannot be trusted to unpickle the model."""
     # The default tolerance spends most of the time on settling each passage to a thousandth of a word.
-    model = LatentDirichletAllocation(topics, max_iter=15, mean_change_tol=0.03, random_state=seed)
+    model = LatentDirichletAllocation(topics, mean_change_tol=0.03, random_state=seed)
     return model.fit(matrix)
 
 

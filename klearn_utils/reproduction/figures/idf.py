@@ -1,46 +1,55 @@
 """Fig. 8: a K against renormalised IDF."""
 
-import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
 
-from klearn_utils.reproduction.figures import parts as plots
+from klearn_utils.reproduction.figures import parts
 from klearn_utils.reproduction.figures.catalog import draws
 from klearn_utils.reproduction.figures.parts import BLUE, GREY, PAGE, RED
 
-WIDE = 30  # weights that span more than this factor are drawn as logarithms
+BARS = {"K": ("learned K", BLUE), "IDF": ("K from IDF", RED), "difference": ("difference", GREY)}
 
 
 @draws("fig8", "fig8_released")
 def fig8(table: pd.DataFrame) -> Figure:
     """Columns word, K and IDF, commonest word first; the first row's `corpus` names the prior."""
-    if plots.columns(2) == 2:
-        figure = plots.canvas(PAGE, 3.2)
+    if parts.columns(2) == 2:
+        figure = parts.canvas(PAGE, 3.2)
         axes = figure.subplot_mosaic("as;bs;cs", width_ratios=[1.2, 1])
     else:
-        figure = plots.canvas(PAGE, 5.8)
+        figure = parts.canvas(PAGE, 5.8)
         axes = figure.subplot_mosaic("a;b;c;s", height_ratios=[1, 1, 1, 3])
-    # In multiples of the median, since one word can hold most of K and leave the others too small to read.
-    values = table[["K", "IDF"]] / table[["K", "IDF"]].median()
-    scale = "multiples of the median weight"
-    if values["K"].max() > WIDE * values["K"].min():
-        values, scale = values.apply(np.log10), f"{scale}, as powers of ten"
-    values["difference"] = (values["K"] - values["IDF"]).abs()
-    names = {"K": "learned K", "IDF": "K from IDF", "difference": "difference"}
-    for key, (column, name), colour in zip("abc", names.items(), (BLUE, RED, GREY), strict=True):
-        axes[key].stairs(values[column], fill=True, color=colour, linewidth=0)
-        axes[key].set(xlim=(0, len(table)), ylabel=name)
-        axes[key].tick_params(labelbottom=key == "c")
-    axes["a"].set_title("(a) A bar a word")
-    axes["c"].set_xlabel("words, from common to rare")
-
-    scatter, rho = axes["s"], values["K"].corr(values["IDF"], method="spearman")
-    scatter.scatter(values["IDF"], values["K"], 5, BLUE, alpha=0.45, linewidths=0)
-    scatter.margins(0.12)
-    scatter.set(xlabel=names["IDF"], ylabel=names["K"], title=f"(b) A dot a word: Spearman's ρ = {rho:z.2f}")
-    figure.align_ylabels()
+    weights = table.set_index("word")[["K", "IDF"]]
+    weights /= weights.median()
     figure.suptitle(table["corpus"].iloc[0], fontsize="medium")
-    figure.supxlabel(f"Both are in {scale}.")
-    named = values.set_axis(table["word"]).sort_values("K").iloc[[0, -2, -1]]
-    plots.label_points(scatter, named[["IDF", "K"]])
+    _bars([axes[key] for key in "abc"], weights)
+    _dots(axes["s"], weights)
     return figure
+
+
+def _bars(axes: list[Axes], weights: pd.DataFrame) -> None:
+    """All on one scale. One word can hold most of K, so the tallest bars are cut off, and the figure says so."""
+    weights = weights.assign(difference=(weights["K"] - weights["IDF"]).abs())
+    top = 1.5 * max(weights["K"].quantile(0.99), weights["IDF"].max())
+    for ax, (column, (name, colour)) in zip(axes, BARS.items(), strict=True):
+        ax.stairs(weights[column], fill=True, color=colour, linewidth=0)
+        ax.set(xlim=(0, len(weights)), ylim=(0, top), ylabel=name)
+        ax.tick_params(labelbottom=ax is axes[-1])
+    cut = f"; bars cut at {top:.1f}" if weights["K"].max() > top else ""
+    axes[0].set_title(f"(a) Each word's weight (median = 1{cut})")
+    axes[-1].set_xlabel("words, from common to rare")
+
+
+def _dots(ax: Axes, weights: pd.DataFrame) -> None:
+    rho = weights["K"].corr(weights["IDF"], method="spearman")
+    ax.scatter(weights["IDF"], weights["K"], 5, BLUE, alpha=0.45, linewidths=0)
+    ax.set(yscale="log", xlabel="K from IDF", ylabel="learned K (log scale)")
+    ax.set_title(f"(b) A dot for each word: Spearman's ρ = {rho:z.2f}")
+    ax.margins(0.12)
+    is_wide = weights["K"].max() > 300 * weights["K"].min()
+    ax.yaxis.set_major_locator(LogLocator(subs=[1] if is_wide else [1, 2, 5]))
+    ax.yaxis.set_major_formatter(lambda value, _: f"{value:g}")
+    ax.yaxis.set_minor_formatter(NullFormatter())
+    parts.label_points(ax, weights.sort_values("K").iloc[[0, -2, -1]][["IDF", "K"]])

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch
 
-from klearn_utils.reproduction.figures import parts as plots
+from klearn_utils.reproduction.figures import parts
 from klearn_utils.reproduction.figures.catalog import draws
 from klearn_utils.reproduction.figures.parts import BLUE, COLUMN, GREEN, GREY, ORANGE, PINK, RED, SERIES
 
@@ -14,7 +14,7 @@ from klearn_utils.reproduction.figures.parts import BLUE, COLUMN, GREEN, GREY, O
 def fig1(shares: pd.DataFrame) -> Figure:
     """Columns word, K, D and S: K unobserved, above the observed D and S."""
     box = 0.6 * len(shares) + 1.1  # the height of each box, with a line for its heading
-    figure = plots.canvas(COLUMN, 0.3 * (2 * box + 1))
+    figure = parts.canvas(COLUMN, 0.3 * (2 * box + 1))
     ax = figure.subplots()
     lengths = 2.7 * shares[["K", "D", "S"]] / shares[["K", "D", "S"]].max(axis=None)
     for name, (left, top) in {"K": (3.9, 2 * box + 0.6), "D": (2.1, box), "S": (6.8, box)}.items():
@@ -38,7 +38,7 @@ def fig1(shares: pd.DataFrame) -> Figure:
 def importance_toy(shares: pd.DataFrame) -> Figure:
     """Columns word, D, K and D/K."""
     titles = {"D": "D: today's news", "K": "K: yesterday's", "D/K": "D/K: what matters today"}
-    figure, axes = plots.panels(3, 0.5 + 0.17 * len(shares), sharex=True, sharey=True)
+    figure, axes = parts.panels(3, 0.5 + 0.17 * len(shares), sharex=True, sharey=True)
     for ax, (column, title), look in zip(axes, titles.items(), SERIES, strict=False):
         ax.barh(shares["word"], shares[column], color=look["color"])
         ax.set(title=title, xlabel="share, on a toy")
@@ -49,10 +49,10 @@ def importance_toy(shares: pd.DataFrame) -> Figure:
 @draws("recovery")
 def recovery(table: pd.DataFrame) -> Figure:
     """Columns method, topics, estimate, low and high."""
-    figure, [ax] = plots.panels(1, 2.4)
+    figure, [ax] = parts.panels(1, 2.4)
     for (method, rows), look in zip(table.groupby("method", sort=False), SERIES, strict=False):
-        plots.curve(ax, rows.set_index("topics")[["estimate", "low", "high"]], plots.label(str(method)), look)
-    plots.log_ticks(ax, table["topics"].unique().tolist())
+        parts.curve(ax, rows.set_index("topics")[["estimate", "low", "high"]], parts.label(str(method)), look)
+    parts.log_ticks(ax, table["topics"].unique().tolist())
     ax.set(xlabel="simulated topics", ylabel="Spearman's ρ with the planted K")
     figure.legend(loc="outside upper center", ncols=5, columnspacing=0.7, handlelength=1.2, handletextpad=0.3)
     return figure
