@@ -80,6 +80,13 @@ def test_a_long_text_hides_only_what_it_holds(length, units):
     assert reader.score([first, second], half_read).argmax() == 1
 
 
+def test_half_a_copy_makes_the_story_familiar_but_its_words_only_partly_known():
+    words = [f"w{place:02}" for place in range(70)]
+    table = Reader(" ".join(words[:40])).words(" ".join(words[30:]))
+    assert table["known"].tolist() == pytest.approx([0.25] * 10 + [0] * 30)
+    assert (table["familiar"] == 1).all()
+
+
 def test_a_word_met_in_an_unrelated_text_is_still_news():
     elsewhere = "The film was a bomb at the box office, and critics panned its wooden acting and thin plot."
     known = Reader([MONDAY, elsewhere]).words(FRIDAY)["known"]
@@ -90,7 +97,7 @@ def test_new_words_count_for_less_in_a_story_that_they_know():
     other = "Penguins escaped from the zoo."
     table = Reader(MONDAY).words([FRIDAY, other])
     assert (table["worth"] / table["importance"])[["penguin", "bomb", "ferri"]].tolist() == pytest.approx(
-        [1, 0.25, 0.25 * 0.15]
+        [1, 0.15, 0.15 * 0.15]
     )
 
 

@@ -29,9 +29,9 @@ from klearn_utils.toolkit.scorers.weighted_scorer import Scorer, Terms
 Texts: TypeAlias = str | Iterable[str]
 
 STEP = 20  # units from the start of one passage to the next; a passage is twice as long
-SAME_STORY = 10  # two passages that share the weight of this many average units are fully related
-KNOWN_WORD = 0.15  # what a known unit keeps of its worth: news needs a few, to say what it is about
-FAMILIAR_STORY = 0.25  # what any unit keeps in a passage that retells one which they have read
+SAME_WORDS = STEP  # to share the weight of this many average units makes them known; any copy shares so many
+SAME_STORY = 8  # to share this many makes the story familiar
+KEPT = 0.15  # of a unit's worth, by each of those discounts: news needs a few known words to say what it is about
 LEAST_NEWS = 0.1  # the part of a sentence's importance that must be new for an extract to take it
 UNSEEN_PASSAGES = 1_000  # added to those that we count, so that a short history makes no unit look common
 BATCH = 1_000  # texts tokenised at a time
@@ -114,7 +114,7 @@ class Reader:
 
         idf_here = _rarity(met + own.sum(axis=0), read + own.shape[0])
         mass = importance(times[times > 0], np.where(np.isnan(idf), idf_here, idf))
-        worth = mass * (1 - (1 - KNOWN_WORD) * known) * (1 - (1 - FAMILIAR_STORY) * familiar)
+        worth = mass * (1 - (1 - KEPT) * known) * (1 - (1 - KEPT) * familiar)
         columns = {"importance": mass, "known": known, "familiar": familiar, "worth": worth}
         return pd.DataFrame(columns, pd.Index(vocabulary, dtype=object, name="unit"))
 
@@ -162,8 +162,8 @@ def passages(encoded: Encoded) -> Matrix:
 
 
 def relatedness(share: np.ndarray) -> np.ndarray:
-    """0 up to half of the weight that it takes, which chance can give; 1 at all of it."""
-    return np.clip(2 * share - 1, 0, 1).round(9)  # or the order of a sum would leave a trace of news
+    """0 up to a third of the weight that it takes, which chance can give; 1 at all of it."""
+    return np.clip((3 * share - 1) / 2, 0, 1).round(9)  # or the order of a sum would leave a trace of news
 
 
 def _recognised(
@@ -176,10 +176,10 @@ def _recognised(
         lists = [holders[unit] for unit in units]
         unit, holder = units.repeat(list(map(len, lists))), np.concatenate(lists)
         shared = np.bincount(holder, weight[unit])[holder]
-        enough = min(len(units), SAME_STORY) * weight[units].mean()
-        # A text that is too short to share so much is related if all of it is here.
-        np.maximum.at(known, unit, relatedness(shared / np.minimum(enough, weight_read[holder])))
-        retold[passage] = relatedness(shared.max(initial=0) / enough)
+        # A passage that is too short to share so much need only share all that it holds.
+        same_words, same_story = np.minimum(len(units), [SAME_WORDS, SAME_STORY]) * weight[units].mean()
+        np.maximum.at(known, unit, relatedness(shared / np.minimum(same_words, weight_read[holder])))
+        retold[passage] = relatedness(shared.max(initial=0) / same_story)
     return known, retold @ own / own.sum(axis=0)
 
 
@@ -187,8 +187,8 @@ def _most_news(pool: Pool, table: pd.DataFrame, budget: int) -> np.ndarray:
     """Keep adding the sentence that brings most worth for its length, while one with news fits."""
     holds, chosen = pool.matrix > 0, np.zeros(len(pool.lengths), dtype=bool)
     mass, known, worth = table[["importance", "known", "worth"]].to_numpy().T
-    unsaid = np.ones(len(table), dtype=bool)
-    while len(news := np.flatnonzero(holds @ (mass * (1 - known) * unsaid) > LEAST_NEWS * (holds @ mass))):
+    unsaid, new = np.ones(len(table), dtype=bool), mass * (known < 0.5)
+    while len(news := np.flatnonzero(holds @ (new * unsaid) > LEAST_NEWS * (holds @ mass))):
         fitting = news[pool.lengths[news] <= budget - pool.lengths @ chosen]
         if not len(fitting):
             if chosen.any():
