@@ -13,7 +13,27 @@ from klearn_utils.core.folds import fold_groups
 from klearn_utils.core.model.prior import Prior
 from klearn_utils.core.text.counts import Counts
 from klearn_utils.toolkit.corpora.catalog import Columns, Source, load_corpus
+from klearn_utils.toolkit.evaluation.levels import too_few
 from klearn_utils.toolkit.methods.apply import score
+
+
+def ranked_by_mean(scores: pd.Series, groups: pd.Series) -> pd.DataFrame:
+    """`rank_systems`, from scores indexed by system and topic, and from each topic's group."""
+    systems = {name: own.droplevel(0) for name, own in scores.groupby(level=0, sort=False)}
+    order = sorted(systems, key=lambda name: -round(systems[name].mean(), DECIMALS))
+    # These same scores chose the leader, so the intervals must hold for every pair at once (Bonferroni).
+    confidence, rows = 1 - 0.05 / max(1, comb(len(order), 2)), []
+    for name in order:
+        own = systems[name]
+        own_groups = groups.loc[own.index]
+        behind = (systems[order[0]].reindex(own.index) - own).round(DECIMALS)
+        gap = mean_interval(behind, groups=own_groups, confidence=confidence)
+        rows.append((name, *mean_interval(own, groups=own_groups), len(own), *gap))
+    names = ["system", "theta", "theta_low", "theta_high", "topics", "behind", "behind_low", "behind_high"]
+    ranking = pd.DataFrame(rows, columns=names)
+    ranks = ranking["theta"].round(DECIMALS).rank(method="min", ascending=False)
+    ranking.insert(0, "rank", ranks.astype(int))
+    return ranking
 
 
 def rank_systems(
@@ -43,22 +63,10 @@ def rank_systems(
         warn("In a system's mean, a summary that scores -inf counts as the lowest of all other scores.")
     table["theta"] = bounded(table["theta"].to_numpy())
     scores = table.groupby(["system", "topic"], sort=False)["theta"].mean()
-    systems = {name: own.droplevel("system") for name, own in scores.groupby("system", sort=False)}
-    order = sorted(systems, key=lambda name: -round(systems[name].mean(), DECIMALS))
-    if absent := [name for name in order if len(systems[name]) < len(scores.index.levels[1])]:
+    groups = pd.Series(fold_groups(loaded), loaded.ids)
+    ranking = ranked_by_mean(scores, groups)
+    if absent := list(ranking.loc[ranking["topics"] < table["topic"].nunique(), "system"]):
         warn(f"These systems lack some topics, so go by `behind`, not by their mean or rank: {some(absent)}.")
-    groups, rows = pd.Series(fold_groups(loaded), loaded.ids), []
-    # These same scores chose the leader, so the intervals must hold for every pair at once (Bonferroni).
-    confidence = 1 - 0.05 / max(1, comb(len(order), 2))
-    for name in order:
-        own = systems[name]
-        behind = systems[order[0]].reindex(own.index) - own
-        mean = mean_interval(own, groups=groups[own.index])
-        gap = mean_interval(behind, groups=groups[own.index], confidence=confidence)
-        rows.append((name, *mean, len(own), *gap))
-    names = ["system", "theta", "theta_low", "theta_high", "topics", "behind", "behind_low", "behind_high"]
-    ranking = pd.DataFrame(rows, columns=names)
-    ranking.insert(
-        0, "rank", ranking["theta"].round(DECIMALS).rank(method="min", ascending=False).astype(int)
-    )
+    if caution := too_few(groups[table["topic"].unique()].to_numpy()):
+        warn(caution)
     return ranking
