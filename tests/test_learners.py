@@ -22,6 +22,7 @@ from klearn_utils import (
 from klearn_utils._support.errors import UnavailableError
 from klearn_utils.core.learners import losses
 from klearn_utils.core.learners.examples import Pairs
+from klearn_utils.core.learners.gradient import within_one_standard_error
 from klearn_utils.core.text.counts import distributions
 from klearn_utils.reproduction.experiments import start_here as simulation
 from klearn_utils.reproduction.experiments.table2_known_unknown import Topics
@@ -199,3 +200,36 @@ def test_fit_takes_a_seed_for_any_method(town):
 def test_a_topic_without_references_adds_no_counts():
     corpus = Corpus("c", [Topic("1", ["flood dam"], ["dam"]), Topic("2", ["zebra flood"])])
     assert fit(corpus, "ms_d").counts == {"dam": 2, "flood": 1}
+
+
+@pytest.mark.parametrize(
+    ("behind", "chosen"),
+    [
+        (
+            [[0.3, 0.3, 0.3, 0.2], [0.3, -0.2, 0.2, -0.1], [0, 0, 0, 0]],
+            1,
+        ),  # 0.05 behind, with an error of 0.12
+        ([[0.3, 0.3, 0.3, 0.2], [0.05, 0.05, 0.06, 0.04], [0, 0, 0, 0]], 2),  # as far behind, on every topic
+        ([[0, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]], 0),
+    ],
+)
+def test_the_strongest_penalty_within_one_standard_error_of_the_best_is_chosen(behind, chosen):
+    ease_of_topics = np.array([0.9, -0.5, 0.1, 0.4])  # the error is paired, so this spread must not count
+    assert within_one_standard_error(ease_of_topics - np.array(behind)) == chosen
+
+
+def test_hpls_penalty_stays_within_tenfold_across_folds(realsumm):
+    penalties = [prior.settings["penalty"] for prior in cross_validate(realsumm, "hpl").priors["hpl"]]
+    assert max(penalties) / min(penalties) < 10.01
+
+
+def test_every_untied_pair_is_listed_in_topics_of_any_size():
+    scores = [[1, 0], [2, 2, 1, 0], [0, 1], [3, 1, 2]]
+    topics = [
+        Topic(str(n), ["rain"], summaries=[Summary("rain", score=each) for each in own])
+        for n, own in enumerate(scores)
+    ]
+    pairs = Pairs.of(count(Corpus("uneven", topics)))
+    assert pairs.better.tolist() == [0, 2, 2, 3, 3, 4, 7, 8, 8, 10]
+    assert pairs.worse.tolist() == [1, 4, 5, 4, 5, 5, 6, 9, 10, 9]
+    assert pairs.weight == pytest.approx([1, *[1 / 5] * 5, 1, *[1 / 3] * 3])

@@ -1,10 +1,17 @@
+import io
 import json
+import pickle
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
+import matplotlib
 import numpy as np
+import pandas as pd
 import pytest
 from conftest import one_topic
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
 
 from klearn_utils import KLearnError, Prior, Words, average, count, fit, load_prior, score
 from klearn_utils._support.errors import KLearnWarning
@@ -121,3 +128,58 @@ def test_what_takes_only_k_says_so_of_a_scorer(town):
             lossy = use(news)
         with warnings.catch_warnings(action="error"):
             assert np.array_equal(lossy, use(news.prior))
+
+
+def test_the_uniform_prior_is_true():
+    assert Prior.uniform() and not len(Prior.uniform())
+
+
+def test_a_unit_listed_twice_is_refused():
+    with pytest.raises(KLearnError, match="twice: dam"):
+        Prior(pd.Series([0.5, 0.5], ["dam", "dam"]), 0.1)
+
+
+def test_of_words_that_tie_the_commonest_stands_at_either_end():
+    weights = {"a": 4, "b": 4, "c": 2, "x": 1, "y": 1, "z": 1}
+    prior = Prior.normalised(weights, 1, counts={"a": 1, "b": 9, "c": 1, "x": 5, "y": 9, "z": 1})
+    assert prior.top_words(3).to_dict("list") == {"known": ["b", "a", "c"], "unknown": ["y", "x", "z"]}
+
+
+def test_under_idf_a_year_is_commoner_than_a_rare_word(downloads, town):
+    prior = fit(town, "idf", frequencies="wikipedia")
+    said, five, year, rare, long_number = prior.probabilities(["said", "5", "2005", "zymurgi", "8675309"])
+    assert min(said, five) > year > rare >= long_number == prior.unseen
+    assert prior.probabilities(["1990"]) == year  # and not as rare as "1990's", which the list holds
+
+
+def test_the_plot_shows_the_top_words_as_text_in_the_callers_style():
+    prior = Prior.normalised({"$x^$": 8, "dam": 4, "road": 2, "a_b": 1, "rain": 0.5}, 1)
+    with matplotlib.rc_context({"axes.prop_cycle": "cycler(color=['red', 'lime'])"}):
+        ax = Figure().subplots()
+        assert prior.plot(ax=ax, n=2) is ax
+        ax.figure.savefig(io.BytesIO())
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["$x^$", "dam", "a_b", "rain"]
+    assert [bar.get_width() for bar in ax.patches] == pytest.approx(np.log(np.array([8, 4, 1, 0.5]) / 3.1))
+    assert [to_hex(bar.get_facecolor()) for bar in ax.patches] == ["#ff0000"] * 2 + ["#00ff00"] * 2
+    assert len(prior.plot(Figure().subplots()).patches) == 5
+
+
+def test_a_plot_with_nothing_to_show_says_why(town):
+    with pytest.raises(KLearnError, match="every word equally"):
+        Prior.uniform().plot()
+    with pytest.raises(KLearnError, match="Lower min_count"):
+        fit(town).plot(min_count=1000)
+
+
+def test_a_scorers_terms_and_model_follow_each_other():
+    news = load_prior("news")
+    by_terms = news.reweighted(entropy=2.0)
+    by_model = replace(news, model={**news.model, "terms": {"entropy": 2.0}})
+    for scorer in (
+        by_terms,
+        by_model,
+        pickle.loads(pickle.dumps(by_model)),
+        replace(by_terms, method="mine"),
+    ):
+        assert scorer.terms.weights == scorer.record()["model"]["terms"] == {"entropy": 2.0}
+        assert scorer.reweighted(coverage=1.0).model["terms"] == {"coverage": 1.0}

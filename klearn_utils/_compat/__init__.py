@@ -12,7 +12,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
-from klearn_utils._compat.moved import MOVED, RESTORED
+from klearn_utils._compat.moved import MOVED
 
 ROOT = "klearn_utils."
 
@@ -38,10 +38,7 @@ def _moved_name(old: str, name: str) -> Any:
 
 def _extend(old: str, execute: Callable[[ModuleType], None], module: ModuleType) -> None:
     execute(module)
-    if old in MOVED:
-        module.__getattr__ = partial(_moved_name, old)  # type: ignore[method-assign]
-    if old in RESTORED:
-        getattr(import_module(f"{__name__}.members"), RESTORED[old])(module)
+    module.__getattr__ = partial(_moved_name, old)  # type: ignore[method-assign]
 
 
 class _Gone(MetaPathFinder, Loader):
@@ -49,7 +46,7 @@ class _Gone(MetaPathFinder, Loader):
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
         old = name.removeprefix(ROOT)
-        if old == name or old not in MOVED | RESTORED:
+        if old == name or old not in MOVED:
             return None
         spec: Any = PathFinder.find_spec(name, path)
         if spec is None or spec.loader is None:

@@ -118,9 +118,3 @@ MOVED = {
     "text.splitting": "core.text.splitting",
     "text.units": "core.text.units",
 }
-
-# Today's modules whose classes have lost a member, and the function of members.py that gives it back.
-RESTORED = {
-    "core.model.prior": "prior",
-    "toolkit.scorers.weighted_scorer": "scorer",
-}

@@ -19,6 +19,7 @@ from klearn_utils.core.text.counts import (
     Counts,
     Matrix,
     distributions,
+    for_entries,
     lookup,
     sum_entries,
     sum_rows,
@@ -77,8 +78,9 @@ def js(counts: Counts) -> np.ndarray:
 
 
 def _background_or_flat_source(counts: Counts) -> Matrix:
-    lacking = np.diff(counts.backgrounds.indptr) == 0
-    return (counts.backgrounds + (counts.sources > 0) * lacking[:, None].astype(float)).tocsr()
+    lacks_background = np.diff(counts.backgrounds.indptr) == 0
+    flat = with_entries(counts.sources, for_entries(counts.sources, lacks_background).astype(float))
+    return (counts.backgrounds + flat).tocsr()
 
 
 def kl_back(counts: Counts, *, delta: float = DELTA) -> np.ndarray:
@@ -134,12 +136,13 @@ def edmundson(counts: Counts) -> np.ndarray:
     def by_topic(weight: np.ndarray) -> Matrix:
         return sum_rows((sentences * weight[:, None]).tocsr(), owner, len(counts.corpus))
 
-    key = with_entries(counts.sources, counts.sources.data * (counts.sources.data > 1))
+    key = with_entries(counts.sources, np.where(counts.sources.data > 1, counts.sources.data, 0))
+    title, position = by_topic(np.where(source.position == 0, 1.0, 0.0)), by_topic(1 / (1 + source.position))
     score = np.zeros(len(counts.rows))
-    for table in (key, by_topic(1.0 * (source.position == 0)), by_topic(1 / (1 + source.position))):
+    for table in (key, title, position):
         covered = sum_entries(counts.texts, lookup(table, counts.texts, counts.topic))
         score += covered / np.maximum(table.sum(axis=1), 1e-12)[counts.topic]
     if isinstance(counts.units, Words) and counts.units.language in ENGLISH:
         bonus, stigma = counts.encode([BONUS_WORDS, STIGMA_WORDS]).toarray() > 0
-        score += distributions(counts.texts) @ (1.0 * bonus - stigma)
+        score += distributions(counts.texts) @ (bonus.astype(float) - stigma)
     return score

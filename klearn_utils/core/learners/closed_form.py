@@ -91,6 +91,30 @@ def ms_u(data: Counts | Totals, *, gamma: float = 1.0, **scoring: Unpack[Scoring
     return totals.prior(gamma - s, gamma, method="ms_u", settings={"gamma": gamma}, scoring=scoring)
 
 
+def clipped_k(d: pd.Series, s: pd.Series, gamma: float, epsilon: float) -> tuple[pd.Series, float]:
+    """K ~ max(gamma D - S, 0) + epsilon: Eq. 5, kept positive. Returns the weights, and an unseen unit's."""
+    require_at_least("gamma", gamma, 0, strictly=True)
+    require_at_least("epsilon", epsilon, 0, strictly=True)
+    return (gamma * d - s).clip(lower=0) + epsilon, epsilon
+
+
+def unclipped_k(d: pd.Series, s: pd.Series, gamma: float) -> tuple[pd.Series, float]:
+    """K ~ gamma D - S: Eq. 5 itself, over the sources' units. Any other unit gets the smallest weight."""
+    require_at_least("Without the clip, gamma", gamma, _largest_ratio(d, s), strictly=True)
+    weights = (gamma * d - s)[d > 0]
+    return weights, weights.min()
+
+
+def ratio_k(d: pd.Series, s: pd.Series, epsilon: float) -> tuple[pd.Series, float]:
+    """K ~ (D + epsilon) / (S + epsilon), which inverts the 2019 model's S = D / K."""
+    require_at_least("epsilon", epsilon, 0, strictly=True)
+    return (d + epsilon) / (s + epsilon), 1.0
+
+
+def _largest_ratio(d: pd.Series, s: pd.Series) -> float:
+    return float((s / d)[d > 0].max())
+
+
 def ms_d(
     data: Counts | Totals,
     *,
@@ -100,13 +124,11 @@ def ms_d(
     ratio: bool = False,
     **scoring: Unpack[Scoring],
 ) -> Prior:
-    """K proportional to max(gamma mean(D) - mean(S), 0) + epsilon (Eq. 5, clipped).
+    """K is what the sources say and the references leave out, with D and S the means over pairs.
 
-    The defaults, gamma 2 and epsilon 0.002, were picked by looking at the four open judged corpora.
-    Without `clip` this is Eq. 3's optimum over the sources' units, which needs gamma above max S/D
-    (by default twice that); any other unit then gets the smallest weight.
-    With `ratio`, K is (mean(D) + epsilon) / (mean(S) + epsilon), which inverts S = D/K. Epsilon is then
-    by default one word's share of all the references.
+    It is `clipped_k`, whose gamma of 2 and epsilon of 0.002 were picked by looking at the four open judged
+    corpora. Without `clip` it is `unclipped_k`, and gamma is by default twice the least that it may be.
+    With `ratio` it is `ratio_k`, and epsilon is by default one word's share of all the references.
     """
     totals = _totals(data)
     d, s = totals.means("ms_d")
@@ -114,21 +136,19 @@ def ms_d(
         if gamma is not None or not clip:
             raise KLearnError("gamma and the clip do not apply to the ratio form of ms_d.")
         epsilon = 1 / totals.sums["n"].sum() if epsilon is None else epsilon
-        require_at_least("epsilon", epsilon, 0, strictly=True)
-        weights, unseen = (d + epsilon) / (s + epsilon), 1.0
+        weights, unseen = ratio_k(d, s, epsilon)
     elif clip:
-        gamma, epsilon = 2.0 if gamma is None else gamma, 0.002 if epsilon is None else epsilon
-        require_at_least("gamma", gamma, 0, strictly=True)
-        require_at_least("epsilon", epsilon, 0, strictly=True)
-        weights, unseen = (gamma * d - s).clip(lower=0) + epsilon, epsilon
+        gamma = 2.0 if gamma is None else gamma
+        epsilon = 0.002 if epsilon is None else epsilon
+        weights, unseen = clipped_k(d, s, gamma, epsilon)
     else:
         if epsilon is not None:
             raise KLearnError("epsilon applies only to the clipped ms_d.")
-        d, s = d[d > 0], s[d > 0]
-        bound = float((s / d).max())
-        gamma = 2 * bound or 1.0 if gamma is None else gamma
-        require_at_least("Without the clip, gamma", gamma, bound, strictly=True)
-        weights = gamma * d - s
-        unseen = weights.min()
-    settings = {"gamma": gamma, "epsilon": epsilon, "clip": clip} | ({"ratio": True} if ratio else {})
+        if gamma is None:
+            least = _largest_ratio(d, s)  # 0 if the references share no unit with the sources
+            gamma = 2 * least if least > 0 else 1.0
+        weights, unseen = unclipped_k(d, s, gamma)
+    settings = {"gamma": gamma, "epsilon": epsilon, "clip": clip}
+    if ratio:
+        settings["ratio"] = True
     return totals.prior(weights, unseen, method="ms_d", settings=settings, scoring=scoring)

@@ -1,20 +1,25 @@
 """Priors: the background knowledge K, as a distribution over units."""
 
+import dataclasses
 import gzip
 import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from klearn_utils import __version__
-from klearn_utils._support.errors import KLearnError, some, warn
+from klearn_utils._support.errors import KLearnError, require_at_least, some, warn
 from klearn_utils._support.storage import atomic
+from klearn_utils._support.tables import printable
 from klearn_utils.core.text.units import Words, by_unit
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 FORMAT = 1
 UNIFORM_VOCABULARY = 100_000  # any size gives the same ranking; a fixed one gives the same values
@@ -31,12 +36,18 @@ class Prior:
     settings: Mapping[str, Any] = field(default_factory=dict)  # of the learner
     scoring: Mapping[str, float] = field(default_factory=dict)  # alpha, beta and delta, where not the default
     training: Mapping[str, Any] = field(default_factory=dict)
+    model: Mapping[str, Any] = field(default_factory=dict)  # whatever else was learned beside K
     words: Mapping[str, str] = field(default_factory=dict)  # a stem's commonest word, where they differ
     counts: Mapping[str, float] = field(default_factory=dict)  # occurrences in the training data
 
     def __post_init__(self) -> None:
         weights = pd.Series(self.weights, dtype=float)
-        object.__setattr__(self, "weights", weights.set_axis(weights.index.astype(object)))
+        object.__setattr__(self, "weights", weights.set_axis(weights.index.astype(object, copy=False)))
+        if not self.weights.index.is_unique:
+            raise KLearnError(
+                f"A prior lists a unit twice: {some(weights.index[weights.index.duplicated()])}."
+            )
+        object.__setattr__(self, "model", self.model or {})
         values = np.append(weights, self.unseen)
         if not (np.isfinite(values) & (values > 0)).all():
             raise KLearnError("A prior's weights, and its `unseen`, must be positive numbers.")
@@ -62,12 +73,19 @@ class Prior:
     def __len__(self) -> int:
         return len(self.weights)
 
+    def __bool__(self) -> bool:
+        """The uniform prior lists no unit, and is a prior all the same."""
+        return True
+
     def probabilities(self, units: Sequence[str] | pd.Index) -> np.ndarray:
         positions = self.weights.index.get_indexer(pd.Index(units, dtype=object))
         return np.append(self.weights.to_numpy(), self.unseen)[positions]
 
     def table(self, min_count: float = 0) -> pd.DataFrame:
-        """The units from most to least known, each with a readable word."""
+        """The units from most to least known, each with a readable word.
+
+        Of equal weights, the commonest unit has the most evidence, so it stands nearest its end of the table.
+        """
         units = self.weights.index
         table = pd.DataFrame(
             {
@@ -77,12 +95,40 @@ class Prior:
             },
             index=units,
         )
-        return table[table["count"] >= min_count].sort_values("weight", ascending=False, kind="stable")
+        is_least_known = table["weight"] == table["weight"].min()
+        tie_break = np.where(is_least_known, table["count"], -table["count"])
+        table = table.iloc[np.lexsort([tie_break, -table["weight"]])]
+        return table[table["count"] >= min_count]
 
     def top_words(self, n: int = 10, min_count: float = 0) -> pd.DataFrame:
         """The `n` most known and the `n` least known words."""
         words = self.table(min_count)["word"].to_numpy()
         return pd.DataFrame({"known": words[:n], "unknown": words[::-1][:n]}).rename(lambda rank: rank + 1)
+
+    def plot(self, ax: "Axes | None" = None, *, n: int = 10, min_count: float = 0) -> "Axes":
+        """The words of `top_words` as bars, on `ax` or in a new figure, in the caller's style."""
+        from matplotlib import pyplot as plt  # slow to import
+
+        require_at_least("n", n, 1)
+        if self.weights.nunique() < 2:
+            raise KLearnError(
+                "This prior knows every word equally, so it has none to show. Plot a fitted one."
+            )
+        if (table := self.table(min_count)).empty:
+            raise KLearnError(f"No word occurs {min_count:g} times in this prior's data. Lower min_count.")
+        known = min(n, -(-len(table) // 2))
+        shown = pd.concat([table[:known], table[known:].tail(n)])
+        places, lengths = np.arange(len(shown)), np.log(shown["weight"].to_numpy() / self.weights.mean())
+        if ax is None:
+            _, ax = plt.subplots(layout="constrained")
+        ax.barh(places[:known], lengths[:known], color="C0", label="most known")
+        ax.barh(places[known:], lengths[known:], color="C1", label="least known")
+        ax.set_yticks(
+            places, [printable(str(word)) for word in shown["word"]], parse_math=False, usetex=False
+        )
+        ax.set(xlabel="log K, against the mean K", ylim=(len(shown) - 0.4, -0.6))
+        ax.legend(loc="lower right")
+        return ax
 
     def shrunk(self, keep: float) -> "Prior":
         """A mixture with the uniform distribution that keeps this share of the prior."""
@@ -117,22 +163,28 @@ class Prior:
         return Words(self.units["language"], self.units["keep_stop_words"])
 
     def only_k(self, user: str) -> "Prior":
-        """Called by what can use nothing but K, so that a scorer can say what is lost."""
-        return self
+        """Called by what can use nothing but K, so that the loss of a `model` is not silent."""
+        if not self.model:
+            return self
+        warn(f"{user} uses only the K of this {self.method} scorer. For all of its terms, use `score`.")
+        return Prior(**self.contents() | {"model": {}})
+
+    def contents(self) -> dict[str, Any]:
+        """The arguments that would build this prior again."""
+        return {each.name: getattr(self, each.name) for each in dataclasses.fields(Prior)}
 
     def record(self) -> dict[str, Any]:
         return {
             "format": FORMAT,
             "version": __version__,
-            **vars(self),
+            **self.contents(),
             "weights": self.weights.to_dict(),
-            "model": {},
         }
 
     def save(self, path: str | Path) -> None:
         """Write JSON, gzipped when the name ends in .gz."""
         data = json.dumps(
-            self.record(), ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_plain
+            self.record(), ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_as_json
         ).encode()
         with atomic(path) as scratch:
             scratch.write_bytes(gzip.compress(data, mtime=0) if str(path).endswith(".gz") else data)
@@ -142,11 +194,11 @@ class Prior:
         return f"<{self.method} prior{origin}: {len(self):,} {describe_units(self.units)}>"
 
     def _repr_html_(self) -> str:
-        words = self.top_words(8, min_count=int(bool(self.counts)))
+        words = self.top_words(8, min_count=1 if self.counts else 0)
         return f"<p>{escape(repr(self)[1:-1])}</p>{words.T.to_html(header=False)}"
 
 
-def _plain(value: Any) -> Any:
+def _as_json(value: Any) -> Any:
     """A setting that JSON does not know, such as a NumPy number or a path."""
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()

@@ -17,7 +17,7 @@ _BRACKET = re.compile(r"-(?:[lr][rsc]b|[LR][RSC]B)-")  # as the Penn Treebank wr
 _BREAKS = re.compile(r"(?i)n|t|s|q|br|p|div|li|tr|td|th|h\d|title|blockquote")
 
 
-def plain(text: str) -> str:
+def without_markup(text: str) -> str:
     """The text as it would be shown. A tag that ends a line or a sentence leaves a blank line."""
     if "&" in text or "_" in text:
         text = _ESCAPE.sub(_character, text)

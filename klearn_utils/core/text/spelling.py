@@ -5,7 +5,7 @@ import unicodedata
 
 import regex
 
-from klearn_utils.core.text.markup import masked, plain
+from klearn_utils.core.text.markup import masked, without_markup
 
 ENGLISH = ("english", "porter")
 _DECIMAL_POINT = (*ENGLISH, "arabic", "hindi", "irish", "nepali", "persian", "sesotho", "tamil", "yiddish")
@@ -48,7 +48,7 @@ def fold(text: str) -> str:
 
 def prepared(text: str, language: str) -> str:
     """The text without markup, and with no ASCII space inside a word."""
-    text = plain(text)
+    text = without_markup(text)
     if language in ENGLISH:
         return text.replace(" n't", "n't")  # tokenised text has "ca n't"
     return text if language in _DECIMAL_POINT else _SPACE_GAPPED.sub(_closed_up, text)
@@ -69,7 +69,7 @@ def words_in(text: str, language: str) -> list[str]:
 
 def word_edges(text: str, language: str) -> list[int]:
     """Where a raw text can be cut into words and what lies between, with no change to its units."""
-    gaps = THIN_SPACES + " " * (language not in _DECIMAL_POINT)
+    gaps = THIN_SPACES if language in _DECIMAL_POINT else THIN_SPACES + " "
     joint = rf"{_APOSTROPHE}+|(?<=\d)(?:[.,٫٬](?=\d)|[{gaps}]+(?=\d{{3}}(?!\d)))| (?=n't)"
     words = regex.finditer(
         rf"(?V1)(?:{_APOSTROPHE}{{1,9}}(?=(?i:ll|ve|re|d|m)\b))?(?:{_word_pattern(joint)})", masked(text)

@@ -7,7 +7,7 @@ from itertools import pairwise
 import regex
 import sentencex
 
-from klearn_utils.core.text.markup import plain
+from klearn_utils.core.text.markup import without_markup
 from klearn_utils.core.text.spelling import THIN_SPACES, WORD
 
 # The languages for which both Snowball and sentencex have rules.
@@ -46,7 +46,7 @@ def split_sentences(text: str, language: str = "english") -> list[str]:
     is_cased = not text.islower()
     return [
         sentence
-        for paragraph in _PARAGRAPH.split(_UNSPACED_END.sub(r"\g<0>\n\n", plain(text)))
+        for paragraph in _PARAGRAPH.split(_UNSPACED_END.sub(r"\g<0>\n\n", without_markup(text)))
         for item in _items(paragraph)
         for sentence in _sentences(_one_line(item), _CODES.get(language, "en"), is_cased)
         if WORD.search(sentence)

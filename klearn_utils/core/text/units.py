@@ -199,6 +199,7 @@ def bigrams(encoded: Encoded, *, across_stop_words: bool = False) -> sparse.csr_
     text, unit, is_stop = tokens.text, tokens.unit[tokens.word], tokens.is_stop[tokens.word]
     if across_stop_words:
         text, unit, is_stop = text[~is_stop], unit[~is_stop], is_stop[~is_stop]
-    first = np.flatnonzero((text[:-1] == text[1:]) & ~(is_stop[:-1] & is_stop[1:]))
+    in_one_text, both_stop = text[:-1] == text[1:], is_stop[:-1] & is_stop[1:]
+    first = np.flatnonzero(in_one_text & ~both_stop)
     pair, pairs = pd.factorize(unit[first].astype(np.int64) * len(encoded.vocabulary) + unit[first + 1])
     return tally(text[first], pair, (encoded.matrix.shape[0], len(pairs)))

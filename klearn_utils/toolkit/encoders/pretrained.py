@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -69,9 +70,18 @@ def _load(name: str, commit: str) -> tuple[Any, Any]:
             f"The model {name} could not be loaded ({type(error).__name__}). Check its name and that "
             "huggingface.co can be reached, or name a folder that holds a copy."
         ) from error
-    if model.config.is_encoder_decoder or tokenizer.pad_token is None:
+    if _writes_text(model.config) or tokenizer.pad_token is None:
         raise KLearnError(f"The model {name} writes text. Name an encoder, such as a BERT.")
     return tokenizer, model.float().eval()
+
+
+def _writes_text(config: Any) -> bool:
+    """Whether a token sees only those before it. BERT's family can be run either way, and says which."""
+    from transformers import MODEL_FOR_CAUSAL_LM_MAPPING, MODEL_FOR_MASKED_LM_MAPPING
+
+    if type(config) in MODEL_FOR_MASKED_LM_MAPPING:
+        return config.is_encoder_decoder or getattr(config, "is_decoder", False)
+    return config.is_encoder_decoder or type(config) in MODEL_FOR_CAUSAL_LM_MAPPING
 
 
 @dataclass(frozen=True)
@@ -94,15 +104,15 @@ def read_card(name: str, commit: str) -> Card:
     """From the files of sentence-transformers. A model without them is mean-pooled."""
 
     def settings(file: str) -> Any:
-        return json.loads(_text_of(name, commit, file) or "{}")
+        try:
+            return json.loads(_text_of(name, commit, file) or "{}")
+        except json.JSONDecodeError as error:
+            raise KLearnError(f"The file {file} of the model {name} is damaged: {error}.") from error
 
     modules = {module["type"].rpartition(".")[2]: module["path"] for module in settings("modules.json")}
-    # The e5 family asks for its prefix in prose alone.
-    is_e5 = re.search(r"(?i)\be5\b", Path(name).name) or 'start with "query: "' in _text_of(
-        name, commit, "README.md"
-    )
-    prefix = "query: " if is_e5 else ""
     pooling = settings(f"{modules.get('Pooling', '1_Pooling')}/config.json")
+    if "Pooling" in modules and not pooling:
+        raise KLearnError(f"The model {name} lacks {modules['Pooling']}/config.json, which says how to pool.")
     flagged = [
         re.sub("pooling_mode_|_tokens?$", "", key)
         for key, on in pooling.items()
@@ -114,22 +124,47 @@ def read_card(name: str, commit: str) -> Card:
             f"The model {name} needs {some(sorted(lacking))}. Name one with {some(POOLINGS)} pooling and no further layer."
         )
     prompts = settings("config_sentence_transformers.json")
-    return Card(
-        mode,
-        settings("sentence_bert_config.json").get("max_seq_length") or Card.max_tokens,
-        prompts.get("prompts", {}).get(prompts.get("default_prompt_name"), prefix),
-    )
+    prefix = prompts.get("prompts", {}).get(prompts.get("default_prompt_name"))
+    if prefix is None:
+        prefix = "query: " if _is_e5(name, commit) else ""
+    if prefix and mode != "cls" and not pooling.get("include_prompt", True):
+        raise KLearnError(
+            f"The model {name} pools without its prompt (include_prompt). Name one that does not."
+        )
+    return Card(mode, settings("sentence_bert_config.json").get("max_seq_length") or Card.max_tokens, prefix)
+
+
+def _is_e5(name: str, commit: str) -> bool:
+    """That family asks for its prefix in prose alone."""
+    if re.search(r"(?i)\be5\b", Path(name).name):
+        return True
+    return 'start with "query: "' in _text_of(name, commit, "README.md")
 
 
 def _text_of(name: str, commit: str, file: str) -> str:
-    """One of a model's files, or nothing if it has no such file."""
-    from huggingface_hub import errors, hf_hub_download
-
+    """One of a model's files, or nothing if it is known to have no such file."""
     try:
-        path = Path(name, file) if Path(name).is_dir() else Path(hf_hub_download(name, file, revision=commit))
-        return path.read_text(encoding="utf-8")
-    except (OSError, errors.EntryNotFoundError):
-        return ""
+        path = Path(name, file) if Path(name).is_dir() else _downloaded(name, commit, file)
+        return path.read_text(encoding="utf-8", errors="replace") if path and os.path.lexists(path) else ""
+    except OSError as error:
+        raise UnavailableError(
+            f"The model {name} may say in {file} how to embed a text, and that file cannot be read "
+            f"({type(error).__name__}). Run once where huggingface.co can be reached, or name a folder that "
+            "holds a whole copy."
+        ) from error
+
+
+def _downloaded(name: str, commit: str, file: str) -> Path | None:
+    from huggingface_hub import _CACHED_NO_EXIST, errors, hf_hub_download, try_to_load_from_cache
+
+    if try_to_load_from_cache(name, file, revision=commit) is _CACHED_NO_EXIST:
+        return None
+    try:
+        return Path(hf_hub_download(name, file, revision=commit))
+    except errors.LocalEntryNotFoundError:  # the hub was not reached, so nothing is known
+        raise
+    except errors.EntryNotFoundError:
+        return None
 
 
 def token_ids(name: str, texts: Sequence[str], max_tokens: int) -> list[list[list[int]]]:

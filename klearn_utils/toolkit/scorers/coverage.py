@@ -51,7 +51,9 @@ def _phrases(counts: Counts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     first_said = first[earliest[same]]
     starts_repeat = np.zeros(len(text), dtype=bool)
     starts_repeat[first] = first_said < first
-    first = first[shared & (unit[first] != unit[first + 1]) & ~starts_repeat[first_said + 1]]
+    is_seam = starts_repeat[first_said + 1]
+    is_stutter = unit[first] == unit[first + 1]
+    first = first[shared & ~(is_seam | is_stutter)]
 
     in_phrase = np.zeros(len(text), dtype=bool)
     in_phrase[first] = in_phrase[first + 1] = True

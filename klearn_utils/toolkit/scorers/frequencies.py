@@ -12,11 +12,19 @@ from klearn_utils._support.errors import KLearnError, UnavailableError, warn
 from klearn_utils.core.model.prior import Prior, readable
 from klearn_utils.core.model.theta import Scoring
 from klearn_utils.core.text.counts import Counts
+from klearn_utils.core.text.spelling import ENGLISH
 from klearn_utils.core.text.units import Words, by_unit, stop_words
 from klearn_utils.toolkit.corpora.downloads import fetch
 from klearn_utils.toolkit.scorers.weighted_scorer import Scorer, Terms, idf_prior
 
 BASE_UNITS = 20_000  # the commonest; they keep a scorer's file small
+# Wikipedia's list has no numbers. So, under `idf`, each of these numbers is as common as the stem beside it.
+NUMBERS = {
+    "five": range(10),
+    "fifti": range(10, 100),
+    "hundr": range(100, 1_000),
+    "thousand": range(1_000, 2_100),
+}
 
 
 @cache
@@ -50,7 +58,7 @@ def idf_table(counts: Counts, frequencies: str = "auto") -> tuple[pd.DataFrame, 
     if frequencies not in ("auto", "wikipedia", "corpus"):
         raise KLearnError(f"frequencies must be auto, wikipedia or corpus, not {frequencies!r}.")
     units = counts.units
-    english = isinstance(units, Words) and units.language in ("english", "porter")
+    english = isinstance(units, Words) and units.language in ENGLISH
     if frequencies == "wikipedia" and not english:
         raise KLearnError("The Wikipedia frequencies are of English words. Use frequencies=corpus.")
     if isinstance(units, Words) and english and frequencies != "corpus":
@@ -72,8 +80,12 @@ def idf(
 ) -> Prior:
     """K proportional to max IDF - IDF + floor. An unlisted word has the largest IDF."""
     table, largest, origin = idf_table(counts, frequencies)
+    rarity = table["idf"]
+    if origin == "wikipedia":
+        numbers = pd.Series({str(n): rarity[stem] for stem, like in NUMBERS.items() for n in like})
+        rarity = pd.concat([rarity.drop(numbers.index, errors="ignore"), numbers])  # 1990 came from 1990's
     return Prior.normalised(
-        largest - table["idf"] + floor,
+        largest - rarity + floor,
         floor,
         units=counts.units.spec(),
         method="idf",

@@ -13,7 +13,7 @@ from klearn_utils._support.errors import KLearnError, warn
 from klearn_utils._support.storage import RESOURCES
 from klearn_utils.core.model.prior import FORMAT, Prior
 from klearn_utils.core.text.units import Units, Words
-from klearn_utils.toolkit.scorers.weighted_scorer import Scorer, Terms
+from klearn_utils.toolkit.scorers.weighted_scorer import Scorer, Terms, scorer_or_prior
 
 SHIPPED = RESOURCES / "priors"
 MAX_BYTES = 2**30
@@ -23,7 +23,7 @@ _RECORDS = ("units", "settings", "scoring", "training", "model", "words", "count
 def load_prior(source: Prior | str | Path) -> Prior:
     """Load `uniform`, a name that ships with the package, or a file. One with learned terms is a `Scorer`."""
     if isinstance(source, Prior):
-        return source
+        return scorer_or_prior(source)
     if source == "uniform":
         return Prior.uniform()
     shipped = {path.name.removesuffix(".json.gz"): path for path in sorted(SHIPPED.glob("*.json.gz"))}

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from klearn_utils._support.errors import KLearnError, some
+from klearn_utils._support.errors import KLearnError, some, warn
 from klearn_utils.core.model.prior import Prior
 from klearn_utils.core.model.theta import (
     DELTA,
@@ -29,7 +29,7 @@ from klearn_utils.core.text.splitting import split_sentences
 from klearn_utils.core.text.units import bigrams, language_of
 from klearn_utils.toolkit.encoders.embeddings import embed
 from klearn_utils.toolkit.scorers.coverage import covered, importance_mass, robust_terms
-from klearn_utils.toolkit.scorers.weighted_scorer import Scorer
+from klearn_utils.toolkit.scorers.weighted_scorer import Scorer, scorer_or_prior
 
 Columns = dict[str, np.ndarray]  # for a single text, making a DataFrame costs more than its arithmetic
 
@@ -166,13 +166,19 @@ def _terms_of(counts: Counts, scorer: Scorer) -> Columns:
         known, delta = _with_unlisted_words(scorer, counts), scorer.scoring.get("delta", DELTA)
         return _unweighted(counts, known, scorer.base, terms.encoder, delta)
     scorer.require_units(counts.units.spec())
-    idf = np.array([terms.idf.get(unit, terms.unlisted_idf) for unit in counts.vocabulary.tolist()])
+    if counts.backgrounds.nnz:
+        warn(
+            f"The {scorer.method} scorer ignores a topic's `background`. To reward what is new to a reader, "
+            "use a prior such as uniform, or give the background to a Reader (--reader)."
+        )
+    idf = terms.idf_of(counts.vocabulary)
     if terms.weights.keys() & ROBUST:
         return _columns(robust_terms(counts, idf))
     return {"source_coverage": covered(importance_mass(counts, idf), counts.texts, counts.topic)}
 
 
 def _weighted(counts: Counts, prior: Prior, scoring: dict[str, float]) -> Columns:
+    prior = scorer_or_prior(prior)
     if not isinstance(prior, Scorer):
         return _columns(theta_terms(counts, prior, **scoring))
     if scoring:
