@@ -13,10 +13,10 @@ import pandas as pd
 from klearn_utils import Corpus, Prior, Scorer, count, fit, load_corpus
 from klearn_utils.core.corpus import pool
 from klearn_utils.core.text.counts import Counts
-from klearn_utils.reproduction.experiments.junk import PADDINGS, share_raised, spoiled
 from klearn_utils.toolkit.corpora.catalog import BUILT_IN
 from klearn_utils.toolkit.corpora.overlap import shared_articles
 from klearn_utils.toolkit.scorers.frequencies import coverage
+from klearn_utils.toolkit.scorers.junk import PADDINGS, share_raised, spoiled
 from klearn_utils.toolkit.scorers.loading import SHIPPED
 from klearn_utils.toolkit.scorers.term_values import weighted_terms
 

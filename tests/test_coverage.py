@@ -17,7 +17,7 @@ from klearn_utils import (
 )
 from klearn_utils._support.errors import KLearnError
 from klearn_utils.reproduction.experiments.beyond_the_paper import agreement, fitted_topics, scores
-from klearn_utils.reproduction.experiments.junk import PADDINGS, share_raised, spoiled
+from klearn_utils.toolkit.scorers.junk import PADDINGS, share_raised, spoiled
 from klearn_utils.toolkit.scorers.term_values import score_texts
 
 pytestmark = pytest.mark.filterwarnings("ignore::klearn_utils._support.errors.KLearnWarning")

@@ -104,7 +104,7 @@ def test_a_prior_with_a_model_is_a_scorer(town):
         replace(news.prior, model=news.model),
         pickle.loads(pickle.dumps(news)),
     ):
-        assert isinstance(built, Scorer)
+        assert isinstance(load_prior(built), Scorer)
         assert score(town, built).equals(score(town, news))
     assert score(town, replace(news, model={})).equals(score(town, news.prior))
     assert (news.prior.model, set(news.model)) == ({}, {"terms", "idf", "unlisted_idf"})

@@ -20,7 +20,6 @@ T = TypeVar("T")
 
 STATISTIC = "mean per-topic Kendall tau-b"
 _fold = fold
-NEWS = ("CNN-DM", "X-Sum", "NYT", "LiveBlogs", "TAC2008", "TAC2009")
 SCORING = ("alpha", "beta", "delta")
 GENRE_OF = {name: record.genre for name, record in BUILT_IN.items()}
 GENRES = {

@@ -126,7 +126,7 @@ _KLEARN = {
         "Which annotators are averaged matters little", "Fig. 4a, small error bars", "deviation of τ among halves",
         (-inf, 0.01), no_difference=True),
     "averaging_domains": Claim("Averaging domains improves agreement", "Fig. 4a",
-        "τ of the average, less that of one prior"),
+        "τ of the average, less that of one prior", size=paper.FIG_4A["all domains"] - paper.FIG_4A["one domain"]),
     "averaging_other_domains": Claim(
         "Averaging non-news domains improves agreement on news", "Fig. 4a", "τ of the average, less that of one prior"),
     "averaging_not_shrinking": _ours(

@@ -1,26 +1,24 @@
 """Scoring judged corpora, and junk made from them, with scorers that learned nothing from them."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 
 from klearn_utils.core.corpus import pool
 from klearn_utils.core.evaluation.agreement import topic_taus
-from klearn_utils.core.evaluation.statistics import mean_interval
+from klearn_utils.core.evaluation.statistics import interval_table
 from klearn_utils.core.folds import fold_groups
 from klearn_utils.core.model.theta import rank_empty_last
 from klearn_utils.core.text.counts import Counts
-from klearn_utils.reproduction.experiments.junk import share_raised, spoiled
 from klearn_utils.toolkit.corpora.catalog import count, load_corpus
-from klearn_utils.toolkit.corpora.judged import ASPECTS
 from klearn_utils.toolkit.corpora.overlap import shared_articles
-from klearn_utils.toolkit.evaluation.annotators import against_the_rest
 from klearn_utils.toolkit.evaluation.cross_validation import equal_length_taus
 from klearn_utils.toolkit.methods.registry import METHODS
+from klearn_utils.toolkit.scorers.junk import share_raised, spoiled
 from klearn_utils.toolkit.scorers.loading import load_prior
-from klearn_utils.toolkit.scorers.term_values import score_texts, weighted_terms
+from klearn_utils.toolkit.scorers.term_values import score_texts
 from klearn_utils.toolkit.scorers.weighted_scorer import Scorer
 
 SHIPPED = ("news", "general", "robust")
@@ -77,58 +75,28 @@ def scores(counts: Counts, scorers: Sequence[str], fitted: Fitted) -> pd.DataFra
     return pd.DataFrame(columns, counts.rows.index)
 
 
-def estimates(values: Mapping[str, pd.Series], groups: np.ndarray, seed: int) -> dict[str, float]:
-    """Each measure's mean over topics, with its `_low` and `_high`."""
-    return {
-        measure + end: value
-        for measure, by_topic in values.items()
-        for end, value in zip(("", "_low", "_high"), mean_interval(by_topic, seed, groups), strict=True)
-    }
-
-
-def better_simple(taus: pd.DataFrame) -> pd.Series:
-    """Whichever of length and a uniform K agrees better with people here."""
-    return taus[taus[["length", "uniform"]].mean().idxmax()]
-
-
-def agreement(counts: Counts, scorers: Sequence[str], fitted: Fitted, seed: int = 0) -> pd.DataFrame:
-    """A row a scorer, over the topics on which it may be tested. `gain` is over `better_simple`."""
+def agreement(counts: Counts, scorers: Sequence[str], fitted: Fitted) -> pd.DataFrame:
+    """A row a scorer, over the topics on which it may be tested."""
     corpus, table = counts.corpus, scores(counts, scorers, fitted).dropna(axis=1, how="all")
-    taus = table.apply(lambda column: topic_taus(counts, column.to_numpy()))
-    groups, simple = fold_groups(corpus), better_simple(taus)
-    has_raters = len(corpus.annotators) > 1 and set(corpus.annotators) != set(ASPECTS)  # those are not people
-    people = against_the_rest(counts) if has_raters else simple * np.nan
-    rows = []
-    for name, column in table.items():
-        dropped = np.isin(np.arange(len(corpus)), counts.topic[column.isna()])
-        tau, alike = taus[name].mask(dropped), equal_length_taus(counts, column.to_numpy()).mask(dropped)
-        rows.append(
-            {"corpus": corpus.name, "scorer": name, "data": role(corpus.name)}
-            | estimates({"tau": tau, "equal_length_tau": alike, "gain": tau - simple}, groups, seed)
-            | {"gain_over": simple.name, "rater_tau": people[~dropped].mean()}
-            | {"topics": tau.count(), "equal_length_topics": alike.count(), "dropped": dropped.sum()}
-        )
-    return pd.DataFrame(rows)
+    dropped = table.isna().groupby(counts.topic).any().reindex(range(len(corpus)), fill_value=False)
+    taus, at_equal_length = (
+        table.apply(partial(measure, counts)).mask(dropped.to_numpy())
+        for measure in (topic_taus, equal_length_taus)
+    )
+    rows = against_simple(taus, fold_groups(corpus)).assign(equal_length_tau=at_equal_length.mean())
+    return rows.assign(corpus=corpus.name, data=role(corpus.name), dropped=dropped.sum()).reset_index()
 
 
-def raised(
-    counts: Counts, scorers: Sequence[str], fitted: Fitted, size: int, seed: int, strangers: str | None = None
-) -> pd.DataFrame:
-    """Edits by scorers: the share of `size` summaries raised. `strangers` is a corpus of unrelated words."""
-    trial = count(spoiled(counts.corpus, size, seed, _corpus(strangers) if strangers else None), counts.units)
-    return scores(trial, scorers, fitted).apply(lambda column: share_raised(trial, column))
+def against_simple(taus: pd.DataFrame, groups: np.ndarray) -> pd.DataFrame:
+    """Each column's tau, and its gain over whichever of length and a uniform K agrees better with people."""
+    simple = taus[["length", "uniform"]].mean().idxmax()
+    own, gains = (interval_table(each, groups=groups) for each in (taus, taus.sub(taus[simple], axis=0)))
+    table = own.set_axis(["tau", "tau_low", "tau_high"], axis=1)
+    table[["gain", "gain_low", "gain_high"]] = gains
+    return table.assign(gain_over=simple, topics=taus.count()).rename_axis("scorer")
 
 
-def trade_off(counts: Counts, weights: Sequence[float], size: int, seed: int) -> pd.DataFrame:
-    """Tau, and the share raised by each edit, under other weights of `robust`'s drift."""
+def raised(counts: Counts, scorers: Sequence[str], fitted: Fitted, size: int, seed: int) -> pd.DataFrame:
+    """Edits by scorers: the share of `size` summaries whose score an edit raises."""
     trial = count(spoiled(counts.corpus, size, seed), counts.units)
-    plain = _shipped("robust").reweighted(trusted_coverage=1, drift=1)
-    real, edited = (weighted_terms(each, plain).to_numpy() for each in (counts, trial))
-    rows = {
-        weight: {
-            "tau": topic_taus(counts, rank_empty_last(counts, real @ [1, weight])).mean(),
-            **share_raised(trial, edited @ [1, weight]),
-        }
-        for weight in weights
-    }
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("weight")
+    return scores(trial, scorers, fitted).apply(partial(share_raised, trial))

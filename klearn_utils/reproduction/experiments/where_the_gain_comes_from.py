@@ -1,6 +1,6 @@
 """The authors' priors with their weights erased, checks of the rebuilt sources, and a planted K."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -25,14 +25,14 @@ from klearn_utils.toolkit.methods.registry import label
 def domain_taus(corpus: Corpus) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The two ends of Fig. 4a's curve for domains, by topic: as released, and with the weights erased."""
     counts = released.counted_as_released(corpus)
-    domains = released.listed_weights(released.domains(), counts.vocabulary).to_numpy()
+    fold = released.TheirFold(counts, released.listed_weights(released.domains(), counts.vocabulary))
 
-    def ends(erased: bool) -> pd.DataFrame:
-        alone = np.mean([released.released_taus(counts, k, erased) for k in domains], axis=0)
-        averaged = released.released_taus(counts, domains.mean(axis=0), erased).to_numpy()
-        return pd.DataFrame({"one domain": alone, "all domains": averaged})
+    def ends(treat: Callable[[np.ndarray], np.ndarray]) -> pd.DataFrame:
+        domains = fold.k.to_numpy()
+        alone = np.mean([fold.taus(treat(k)) for k in domains], axis=0)
+        return pd.DataFrame({"one domain": alone, "all domains": fold.taus(treat(domains.mean(axis=0)))})
 
-    return ends(erased=False), ends(erased=True)
+    return ends(np.asarray), ends(released.erase_weights)
 
 
 def beside_erased(*pairs: tuple[pd.DataFrame, pd.DataFrame]) -> pd.DataFrame:
@@ -53,15 +53,13 @@ def their_taus_again(corpus: Corpus) -> tuple[pd.DataFrame, float]:
     table = pd.DataFrame(
         {"topics": map(len, found.values()), "theirs": map(np.mean, found.values())}, [*found]
     )
-    assessor = np.array([next(iter(topic.summaries[0].ratings)) for topic in corpus])
+    assessor = released.assessor_of_topics(corpus)
     priors = released.annotators() | {"optimal": released.optimal()}
     for column, keep_stop_words in {"stop words kept": True, "stop words removed": False}.items():
         counts = released.counted_as_released(corpus, keep_stop_words)
-        k = released.listed_weights(priors, counts.vocabulary)
-        table[column] = [
-            released.released_taus(counts, k.loc[name])[assessor == name].mean() for name in found
-        ]
-    return table.rename_axis("assessor"), released.released_taus(counts, k.loc["optimal"]).mean()
+        fold = released.TheirFold(counts, released.listed_weights(priors, counts.vocabulary))
+        table[column] = [fold.taus(fold.k.loc[name])[assessor == name].mean() for name in found]
+    return table.rename_axis("assessor"), fold.taus(fold.k.loc["optimal"]).mean()
 
 
 def with_rebuilt_sources(counts: Counts) -> Counts:

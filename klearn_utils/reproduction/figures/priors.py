@@ -2,11 +2,12 @@
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
+from scipy.spatial.distance import cdist
 
 from klearn_utils.reproduction.figures import parts as plots
 from klearn_utils.reproduction.figures.catalog import draws
@@ -18,15 +19,10 @@ DISCS = {
     "news domain": ("#bbbbbb", GREY),
     "domain": (RED, RED),
 }
-CURVES = {
-    "annotators": {"color": BLUE, "marker": "o"},
-    "random groups": {"color": GREY, "marker": "o", "markerfacecolor": "white", "linestyle": ":"},
-    "all domains": {"color": RED, "marker": "s"},
-    "non-news domains": {"color": GREEN, "marker": "^"},
-}
-SHADES = LinearSegmentedColormap.from_list("known", ["white", "#9ecae1", "#0072B2"])
+COLOURS = {"annotators": BLUE, "all domains": RED, "non-news domains": GREEN, "random groups": GREY}
+MARKERS = dict(zip(COLOURS, "os^D", strict=True))
 MOST_LABELS = 20
-BANDWIDTH = 0.3  # in standard deviations of the plane
+REACH = 0.35  # of a word's hill, in standard deviations of the plane
 LINE = 0.13  # the height of a line of text in a density panel, as a share of the panel's
 
 
@@ -42,7 +38,7 @@ def fig3(table: pd.DataFrame) -> Figure:
 
     for ax, (title, points) in zip(axes, each, strict=True):
         faces, edges = zip(*(DISCS.get(kind, ("none", "none")) for kind in points["kind"]), strict=True)
-        sizes = np.nan_to_num(area(points["tau"]), nan=60)  # an unseen disc keeps labels off the cross
+        sizes = np.nan_to_num(area(points["tau"]), nan=45)  # an unseen disc keeps labels off the cross
         ax.scatter(points["x"], points["y"], sizes, faces, edgecolors=edges, linewidths=0.6)
         ax.plot(*points.loc[points["kind"] == "uniform", ["x", "y"]].iloc[0], "k+", markersize=7)
         ax.margins(0.12)
@@ -55,7 +51,7 @@ def fig3(table: pd.DataFrame) -> Figure:
     key += [_symbol(f"τ = {tau:.3f}", "o", float(area(tau)) ** 0.5, "black", "black") for tau in ends]
     across = plots.columns(len(key)) if len(each) > 1 else 3
     figure.legend(handles=key, loc="outside lower center", ncols=across, handletextpad=0.1, columnspacing=0.8)
-    figure.suptitle(table["title"].iloc[0], fontsize=8.5)
+    figure.suptitle(table["title"].iloc[0])
     for ax, (_, points) in zip(axes, each, strict=True):
         named = points[~points["kind"].isin(["uniform", "random group"])]
         if len(points) <= MOST_LABELS:
@@ -69,29 +65,62 @@ def _symbol(name: str, marker: str, size: float, face: str, edge: str) -> Line2D
 
 @draws("fig4")
 def fig4(table: pd.DataFrame) -> Figure:
-    """Rows of (measure, family, averaged, estimate, low, high), with the `uniform` and `optimal` K as families."""
-    figure = plots.canvas(COLUMN, 4.9)
-    upper, lower = figure.subplots(2, sharex=True)
-    for ax, (_, rows) in zip((upper, lower), table.groupby("measure", sort=False), strict=True):
-        for place, (family, look) in enumerate(CURVES.items()):
-            if len(own := rows[rows["family"] == family]):
-                beside = own["averaged"] * 1.045 ** (place - 1.5)  # so that no bar hides another
-                plots.curve(ax, own.set_index(beside)[["estimate", "low", "high"]], family, look)
-        level = rows.loc[rows["family"] == "uniform", "estimate"].item()
-        ax.axhline(level, color="black", linestyle="--", linewidth=0.6, zorder=0, label="uniform K")
-    best = table.loc[table["family"] == "optimal", "estimate"].iloc[0]
-    upper.set(title="(a) Agreement with people", ylabel="held-out Kendall's τ")
-    upper.margins(y=0.15)
-    upper.text(
-        0.02, 0.99, f"optimal K, a training fit: {best:.2f}", transform=upper.transAxes, va="top", size=7.5
+    """Rows of (priors, measure, family, weights, averaged, estimate, low, high). `uniform` is a level."""
+    table = pd.DataFrame({"priors": "", "weights": "learned"}, table.index).assign(**table)
+    sides = table.groupby("priors", sort=False)
+    figure = plots.canvas(COLUMN if len(sides) == 1 else PAGE, 4.8)
+    upper, lower = figure.subplots(2, len(sides), sharex=True, squeeze=False)
+    for above, below, (name, rows) in zip(upper, lower, sides, strict=True):
+        _curves(above, rows[rows["measure"] == "tau"])
+        _curves(below, rows[rows["measure"] == "kl"])
+        above.sharey(upper[0])
+        above.set(title=f"{name}\n(a) Agreement with people".strip(), ylabel="Kendall's τ")
+        below.set(title="(b) Divergence from the optimal K", ylabel="KL", xlabel="priors averaged")
+        below.set_ylim(bottom=-0.04 * below.dataLim.ymax)
+    upper[0].update_datalim([(1, tau) for tau in table.query("measure == 'tau'")["low"].dropna()])
+    upper[0].autoscale()
+    plots.log_ticks(
+        lower[0], [size for size in (1, 2, 4, 8, 16, 32, 64) if size <= table["averaged"].max() + 1]
     )
-    lower.set(title="(b) Divergence from the optimal K", ylabel="KL, as a share of a uniform K's")
-    lower.set(xlabel="priors averaged (1 is no averaging)", ylim=(0, 1.1 * lower.dataLim.ymax))
-    sizes = table["averaged"].dropna().unique()
-    plots.log_ticks(lower, [size for size in sizes if np.log2(size).is_integer() or size == sizes.max() < 8])
-    figure.legend(*upper.get_legend_handles_labels(), loc="outside lower center", ncols=2)
-    figure.suptitle(table["title"].iloc[0], fontsize=8.5)
+    key = [
+        Line2D([], [], label=f, color=COLOURS[f], marker=MARKERS[f])
+        for f in COLOURS
+        if f in {*table["family"]}
+    ]
+    if "erased" in {*table["weights"]}:
+        key.append(Line2D([], [], label="weights erased", color=GREY, linestyle=":", marker="o", mfc="white"))
+    key.append(Line2D([], [], label="a uniform K", color="black", linestyle="--", linewidth=0.6))
+    figure.legend(handles=key, loc="outside lower center", ncols=plots.columns(5) if len(sides) > 1 else 2)
+    figure.suptitle(table["title"].iloc[0])
     return figure
+
+
+def _curves(ax: Axes, rows: pd.DataFrame) -> None:
+    for level in rows.loc[rows["family"] == "uniform", "estimate"]:
+        ax.axhline(level, color="black", linestyle="--", linewidth=0.6, zorder=0)
+    # The median of an estimate and its two ends is the estimate, and their whole range is its bar.
+    points = rows[rows["family"].isin(COLOURS)].melt(
+        ["family", "weights", "averaged"], ["estimate", "low", "high"]
+    )
+    points["averaged"] *= 1.05 ** (pd.factorize(points["family"])[0] - 1)  # so that no bar hides another
+    for weights, own in points.groupby("weights"):
+        erased = {"linestyle": ":", "markerfacecolor": "none", "markersize": 7, "errorbar": None}
+        look = erased if weights == "erased" else {"errorbar": ("pi", 100), "err_style": "bars"}
+        sns.lineplot(
+            own,
+            x="averaged",
+            y="value",
+            hue="family",
+            style="family",
+            palette=COLOURS,
+            markers=MARKERS,
+            dashes=False,
+            markeredgecolor=None,
+            estimator="median",
+            legend=False,
+            ax=ax,
+            **look,
+        )
 
 
 @draws("fig5", "fig6", "fig7")
@@ -101,23 +130,34 @@ def densities(table: pd.DataFrame) -> Figure:
     across = plots.columns(5 if len(each) % 5 == 0 else min(len(each), 4))
     rows = -(-len(each) // across)
     figure = plots.canvas(PAGE, 0.9 + rows * 1.35)
-    grid = [np.linspace(table[name].min() - 0.5, table[name].max() + 0.5, 60) for name in "xy"]
+    limits = {f"{axis}lim": (table[axis].min() - 0.5, table[axis].max() + 0.5) for axis in "xy"}
+    shading = {"fill": True, "levels": 8, "cmap": "Blues", "bw_method": REACH, "gridsize": 60}
     for place, (title, words) in enumerate(each, 1):
         ax = figure.add_subplot(rows, across, place)
-        ax.set_title(str(title), size=8, pad=3, linespacing=1)
-        along, up = (
-            np.exp(-(np.subtract.outer(line, words[name].to_numpy()) ** 2) / (2 * BANDWIDTH**2))
-            for line, name in zip(grid, "xy", strict=True)
-        )
-        density = up * words["excess"].to_numpy() @ along.T
-        ax.contourf(*grid, density / (density.max() or 1), np.linspace(0, 1, 11), cmap=SHADES)
-        _write_words(ax, words.head(3))
+        sns.kdeplot(words, x="x", y="y", weights="excess", ax=ax, warn_singular=False, **shading)
+        ax.set(xlabel="", ylabel="", title=str(title), **limits)
         plots.framed(ax)
-    figure.suptitle(table["title"].iloc[0], fontsize=9)
-    key = "Each panel shades where a K's best-known words lie, on its own scale, and names its top three.\n"
-    key += f"All share one map of word vectors ({table['vectors'].iloc[0]})."
-    figure.supxlabel(key, fontsize=8)
+        _write_words(ax, _at_peaks(words))
+    shades = [shade for ax in figure.axes for shade in ax.collections]
+    for shade in shades:
+        shade.set_clim(0, max(other.get_clim()[1] for other in shades))
+    figure.suptitle(table["title"].iloc[0])
+    key = "Shade is the density of a K's best-known words, on one scale. The darkest places are named.\n"
+    figure.supxlabel(f"{key}All panels share one map of word vectors ({table['vectors'].iloc[0]}).")
     return figure
+
+
+def _at_peaks(words: pd.DataFrame, peaks: int = 3) -> pd.DataFrame:
+    """The best-known word of all, and the best known around each of the densest places."""
+    distance = cdist(words[["x", "y"]], words[["x", "y"]])
+    height = np.exp(-(distance**2) / (2 * REACH**2)) @ words["excess"].to_numpy()
+    chosen = {0}
+    for _ in range(peaks):
+        around = distance[height.argmax()]
+        if height.max() > 0:
+            chosen.add(int(np.argmax(around <= REACH)))
+        height[around <= 2 * REACH] = 0
+    return words.iloc[sorted(chosen)]
 
 
 def _write_words(ax: Axes, words: pd.DataFrame) -> None:
@@ -130,5 +170,5 @@ def _write_words(ax: Axes, words: pd.DataFrame) -> None:
     halo = [withStroke(linewidth=1.8, foreground="white")]
     for word, across, up in zip(words["word"], x, lines, strict=True):
         side = "left" if across < 0.25 else "right" if across > 0.75 else "center"
-        text = ax.text(across, up, word, transform=ax.transAxes, ha=side, va="center", fontsize=8)
+        text = ax.text(across, up, word, transform=ax.transAxes, ha=side, va="center", fontsize="small")
         text.set(path_effects=halo, in_layout=False)

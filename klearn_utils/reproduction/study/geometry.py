@@ -12,8 +12,7 @@ from sklearn.manifold import MDS
 from sklearn.preprocessing import normalize
 
 from klearn_utils._support.errors import KLearnError, UnavailableError, warn
-from klearn_utils.core.evaluation.statistics import spearman
-from klearn_utils.core.model.prior import Prior, common_support
+from klearn_utils.core.model.prior import Prior
 from klearn_utils.core.text.counts import Counts, Matrix
 from klearn_utils.core.text.sentences import Sentences
 from klearn_utils.core.text.units import by_unit
@@ -35,19 +34,6 @@ def mds(distances: pd.DataFrame, seed: int = 0) -> tuple[pd.DataFrame, float]:
 def remoteness(priors: Mapping[str, Prior]) -> pd.Series:
     """Each prior's mean divergence from the others."""
     return prior_divergences(priors).sum() / (len(priors) - 1)
-
-
-def correlations(priors: Mapping[str, Prior]) -> pd.DataFrame:
-    """Of log K, between different priors. Unlike a divergence, it does not depend on how flat they are."""
-    table = common_support(list(priors.values())).set_axis(list(priors), axis=1).apply(np.log).corr()
-    return table.mask(np.eye(len(table), dtype=bool))
-
-
-def kept_on_shared_words(priors: Mapping[str, Prior]) -> float:
-    """Spearman's correlation of the priors' divergences with those over only the words that all of them list."""
-    pairs = np.triu_indices(len(priors), 1)
-    whole, shared = (prior_divergences(priors, shared_only=only).to_numpy()[pairs] for only in (False, True))
-    return float(spearman(whole, shared))
 
 
 def commonest_words(counts: Counts, size: int = 2_000) -> pd.Series:

@@ -1,12 +1,11 @@
 """Families of priors, one for each annotator or domain, with the topics that they never saw."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
-from scipy.stats import entropy
 
 from klearn_utils.core.evaluation.agreement import topic_taus
 from klearn_utils.core.folds import topic_folds
@@ -18,28 +17,30 @@ from klearn_utils.reproduction.study.notebook import LacksData, Study
 from klearn_utils.reproduction.study.nulls import shuffled_k
 from klearn_utils.reproduction.study.recall import recalled
 from klearn_utils.toolkit.corpora.overlap import shared_articles
-from klearn_utils.toolkit.evaluation.annotators import fit_each, ratings, shuffle_names
+from klearn_utils.toolkit.evaluation.annotators import fit_each
 from klearn_utils.toolkit.methods.apply import fit
 
 
-class _Fold:
-    """Theta is linear in log K, so that scoring one more average is one sparse product."""
+class Fold:
+    """Test topics, and in `k` a row for each prior that has not seen them.
+
+    Theta is linear in log K, so that scoring one more K is one sparse product.
+    """
 
     def __init__(self, test: Counts, priors: Mapping[str, Prior]) -> None:
-        self.test, self.shares = test, distributions(test.texts)
-        self.without_k = theta(test, Prior.uniform(test.units.spec()))
-        self.size = len(common_support(list(priors.values()))) if priors else 0
-        self.k = {
-            name: k.probabilities(test.vocabulary) / (k.weights.sum() + k.unseen * (self.size - len(k)))
-            for name, k in priors.items()
-        }
+        self.test, self._shares = test, distributions(test.texts)
+        self._under_uniform = theta(test, Prior.uniform(test.units.spec()))
+        self._size = len(common_support(list(priors.values()))) if priors else 1
+        rows = [
+            k.probabilities(test.vocabulary) / (k.weights.sum() + k.unseen * (self._size - len(k)))
+            for k in priors.values()
+        ]
+        self.k = pd.DataFrame(np.reshape(rows, (len(rows), len(test.vocabulary))), list(priors))
 
-    def taus(self, members: Sequence[str], keep: float) -> pd.Series:
-        present = [self.k[name] for name in members if name in self.k]
-        if not present:
-            return topic_taus(self.test, self.without_k)
-        k = keep * np.mean(present, axis=0) + (1 - keep) / self.size
-        return topic_taus(self.test, self.without_k - self.shares @ np.log(k))
+    def taus(self, k: np.ndarray | pd.Series, keep: float = 1.0) -> pd.Series:
+        """Each topic's tau under K, shrunk to keep a share of it. The mean of no priors, all NaN, is uniform."""
+        shrunk = keep * np.nan_to_num(np.asarray(k), nan=1) + (1 - keep) / self._size
+        return topic_taus(self.test, self._under_uniform - self._shares @ np.log(shrunk))
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,8 @@ class Panel:
     folds: Sequence[tuple[Counts, Mapping[str, Prior]]]
 
     @cached_property
-    def _folds(self) -> list[_Fold]:
-        return [_Fold(*fold) for fold in self.folds]
+    def held_out(self) -> list[Fold]:
+        return [Fold(*fold) for fold in self.folds]
 
     def only(self, members: Sequence[str]) -> "Panel":
         return replace(self, priors={name: self.priors[name] for name in members})
@@ -62,19 +63,22 @@ class Panel:
         folds = [(test, shuffled(priors, seed)) for test, priors in self.folds]
         return Panel(self.target, shuffled(self.priors, seed), folds)
 
+    def scored_on(self, other: Counts) -> "Panel":
+        """The same priors, tested on another reading of the same topics."""
+        place = {topic.documents: place for place, topic in enumerate(other.corpus)}
+        folds = [
+            (other.select([place[topic.documents] for topic in test.corpus]), priors)
+            for test, priors in self.folds
+        ]
+        return Panel(other, self.priors, folds)
+
     def each_alone(self, keep: float = 1.0) -> pd.DataFrame:
         """`taus` with a column for each member."""
         return pd.DataFrame({name: self.taus([name], keep) for name in self.priors})
 
     def taus(self, members: Sequence[str], keep: float = 1.0) -> pd.Series:
         """Held-out tau in each topic, of these members' average, shrunk to keep a share of it."""
-        return pd.concat([fold.taus(members, keep) for fold in self._folds])
-
-    def divergence_from(self, target: Prior) -> Callable[[Sequence[str]], float]:
-        """KL(these members' average || target), as a share of a uniform K's. One support serves all averages."""
-        *own, wanted = common_support([*self.priors.values(), target]).to_numpy().T
-        k, of_uniform = dict(zip(self.priors, own, strict=True)), entropy(np.ones(len(wanted)), wanted)
-        return lambda members: entropy(sum(k[name] for name in members), wanted) / of_uniform
+        return pd.concat([fold.taus(fold.k.reindex(members).mean(), keep) for fold in self.held_out])
 
 
 def shuffled(priors: Mapping[str, Prior], seed: int = 0) -> dict[str, Prior]:
@@ -91,22 +95,12 @@ def annotator_priors(counts: Counts, seed: int = 0, *, one_penalty: bool = True)
     return recalled(fit_each)(counts, "hpl", penalty=penalty, seed=seed)
 
 
-def annotator_panel(
-    counts: Counts, folds: int = 4, seed: int = 0, *, one_penalty: bool = True, random_groups: bool = False
-) -> Panel:
-    """Each annotator's prior is scored on other topics, against the mean of all ratings.
-
-    `random_groups` gives the null: the same ratings, under shuffled names.
-    """
-    named = shuffle_names(counts, np.random.default_rng(seed)) if random_groups else counts
-
-    def fitted(part: Counts) -> dict[str, Prior]:
-        return annotator_priors(part, seed, one_penalty=one_penalty)
-
+def annotator_panel(counts: Counts, folds: int = 4, seed: int = 0, *, one_penalty: bool = True) -> Panel:
+    """Each annotator's prior is scored on other topics, against the mean of all ratings."""
+    fitted = partial(annotator_priors, seed=seed, one_penalty=one_penalty)
     splits = topic_folds(counts.corpus, folds, seed)
-    return Panel(
-        counts, fitted(named), [(counts.select(test), fitted(named.select(rest))) for rest, test in splits]
-    )
+    held_out = [(counts.select(test), fitted(counts.select(rest))) for rest, test in splits]
+    return Panel(counts, fitted(counts), held_out)
 
 
 def _unshared(domains: Mapping[str, Counts], test: Counts) -> dict[str, np.ndarray]:
@@ -143,20 +137,6 @@ def families(study: Study, name: str, folds: int = 4, seed: int = 0) -> dict[str
     if suite.news:
         found["non-news domains"] = found["all domains"].only([d for d in domains if d not in suite.news])
     return found
-
-
-def like_for_like(study: Study, seed: int = 0) -> tuple[dict[str, Prior], dict[str, Prior]]:
-    """Domains' and annotators' priors, both by MS|D: each domain is cut to an annotator's mean number of topics."""
-    counts, random = study.counts(study.suite.annotated), np.random.default_rng(seed)
-    people = {
-        name: counts.select(np.unique(counts.topic[own.notna()])) for name, own in ratings(counts).items()
-    }
-    size = round(len(counts.corpus) / len(people))
-    domains = {name: study.counts(name) for name in study.suite.domains}
-    samples = {name: own.select(random.permutation(len(own.corpus))[:size]) for name, own in domains.items()}
-    return {name: ms_d(own) for name, own in samples.items()}, {
-        name: ms_d(own) for name, own in people.items()
-    }
 
 
 def subsets(members: Sequence[str], size: int, draws: int, seed: int = 0) -> list[list[str]]:

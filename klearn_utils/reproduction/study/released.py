@@ -8,17 +8,19 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import entr
 
 from klearn_utils.core.corpus import Corpus
 from klearn_utils.core.evaluation.agreement import topic_taus
 from klearn_utils.core.model.prior import Prior, average
 from klearn_utils.core.model.theta import entropy, rank_empty_last, skipping_kl
-from klearn_utils.core.text.counts import Counts, distributions, lookup
+from klearn_utils.core.text.counts import Counts, distributions, lookup, with_entries
 from klearn_utils.core.text.units import Encoded, Words, by_unit, stop_words
 from klearn_utils.toolkit.corpora.catalog import count
 from klearn_utils.toolkit.corpora.downloads import fetch
 from klearn_utils.toolkit.scorers.frequencies import wikipedia
 
+NEWS = ("CNN-DM", "X-Sum", "NYT", "LiveBlogs", "TAC2008", "TAC2009")  # of their domains
 # The authors stemmed before they removed stop words, so their priors hold "veri", "ani" and "doe".
 WITH_STOP_WORDS = Words(keep_stop_words=True)
 # Their Snowball release cut these common words shorter than ours does.
@@ -92,18 +94,31 @@ def listed_weights(priors: Mapping[str, Prior], vocabulary: pd.Index) -> pd.Data
     return table.reindex(vocabulary.append(table.index.difference(vocabulary))).fillna(0).T
 
 
-def erase_weights(k: np.ndarray) -> np.ndarray:
+def erase_weights(k: np.ndarray | pd.Series) -> np.ndarray:
     """The same list of words, all equally known."""
-    listed = k > 0
+    listed = np.asarray(k) > 0
     return listed / max(listed.sum(), 1)
 
 
-def released_taus(counts: Counts, k: np.ndarray, erased: bool = False) -> pd.Series:
-    """Each topic's tau as the authors' code scores: a word that the source or K does not list is skipped."""
-    k = erase_weights(np.asarray(k)) if erased else np.asarray(k)
-    d = lookup(distributions(counts.sources), counts.texts, counts.topic)
-    scores = entropy(counts.texts) - skipping_kl(counts, d) + skipping_kl(counts, k[counts.texts.indices])
-    return topic_taus(counts, rank_empty_last(counts, scores))
+def assessor_of_topics(corpus: Corpus) -> np.ndarray:
+    """Each TAC topic has one. They are named A8 to H9, by letter and year."""
+    return np.array([next(iter(topic.summaries[0].ratings)) for topic in corpus])
+
+
+class TheirFold:
+    """Topics scored as the authors' code scores them: a word that the source or K does not list is skipped."""
+
+    def __init__(self, test: Counts, k: pd.DataFrame) -> None:
+        self.test, self.k, self._shares = test, k, distributions(test.texts)
+        self._own_terms = with_entries(self._shares, -entr(self._shares.data))
+        d = lookup(distributions(test.sources), test.texts, test.topic)
+        self._without_k = entropy(test.texts) - skipping_kl(test, d)
+
+    def taus(self, k: np.ndarray | pd.Series) -> pd.Series:
+        """Each topic's tau under a K that has the columns of `self.k`."""
+        k = np.asarray(k)[: len(self.test.vocabulary)]
+        to_k = self._own_terms @ (k > 0) - self._shares @ np.log(np.where(k > 0, k, 1))
+        return topic_taus(self.test, rank_empty_last(self.test, self._without_k + to_k))
 
 
 def flatness(prior: Prior) -> str:

@@ -12,7 +12,6 @@ import pandas as pd
 from tqdm import tqdm
 
 from klearn_utils._support.errors import KLearnError, require_at_least, some, warn
-from klearn_utils._support.ties import tied
 from klearn_utils.core.corpus import parts_of
 from klearn_utils.core.evaluation.correlation import correlations
 from klearn_utils.core.evaluation.statistics import Estimate, bounded_interval
@@ -83,17 +82,6 @@ def agreement(counts: Counts) -> pd.Series:
         np.add.at(total, taus.index, taus.to_numpy())
         np.add.at(pairs, taus.index, 1)
     return pd.Series(total, counts.corpus.ids) / pairs
-
-
-def against_the_rest(counts: Counts) -> pd.Series:
-    """In each topic, one annotator's tau against the mean of the others, averaged over annotators."""
-    given = _listed_ratings(counts)
-    given = given[given.duplicated("text", keep=False)]
-    rating, of_text = given["rating"], given.groupby("text")["rating"]
-    others = (of_text.transform("sum") - rating) / (of_text.transform("size") - 1)
-    others = tied(others.to_numpy(), rating.abs().groupby(given["text"]).transform("max").to_numpy())
-    taus = _taus(rating.to_numpy(), others, given["topic"].to_numpy(), pd.factorize(given["annotator"])[0])
-    return taus.groupby(level=0).mean().reindex(range(len(counts.corpus))).set_axis(counts.corpus.ids)
 
 
 def shuffle_names(counts: Counts, random: np.random.Generator) -> Counts:

@@ -32,15 +32,15 @@ def _edits(words: list[str], stranger: list[str], random: np.random.Generator) -
     }
 
 
-def spoiled(corpus: Corpus, size: int = 100, seed: int = 0, strangers: Corpus | None = None) -> Corpus:
+def spoiled(corpus: Corpus, size: int = 100, seed: int = 0) -> Corpus:
     """A random `size` of the summaries, each followed by its edits, which are named as systems.
 
-    Unrelated words are a passage from a source in `strangers`. By default that is the corpus itself, which
-    is the hard case: its other sources share a genre, and often a subject.
+    Unrelated words are a passage from another of its sources. That is the hard case: they share a genre,
+    and often a subject.
     """
     random = np.random.default_rng(seed)
     written = [(topic, each) for topic in corpus for each in topic.summaries if each.text.strip()]
-    sources = list(dict.fromkeys(topic.documents for topic in strangers or corpus))
+    sources = list(dict.fromkeys(topic.documents for topic in corpus))
     edited: dict[str, list[Summary]] = {}
     for chosen in random.permutation(len(written))[:size]:
         topic, summary = written[chosen]
