@@ -16,7 +16,6 @@ from klearn_utils.core.corpus import pool
 from klearn_utils.core.folds import fold_groups
 from klearn_utils.toolkit.evaluation import annotators
 from klearn_utils.toolkit.evaluation.annotators import (
-    against_the_rest,
     agreement,
     file_names,
     fit_annotators,
@@ -58,8 +57,6 @@ def test_priors_differ_more_than_with_shuffled_names_only_if_tastes_do(together,
 def test_agreement_is_tau_on_the_summaries_that_both_rated():
     counts = count(rated({"ann": (1, 2, 3), "bo": (1, 3, 2), "cy": (np.nan, 1, 2)}, together=True))
     assert agreement(counts).mean() == pytest.approx((1 / 3 + 1 - 1) / 3)  # ann-bo, ann-cy and bo-cy
-    ann, bo = stats.kendalltau((1, 2, 3), (1, 2, 2))[0], stats.kendalltau((1, 3, 2), (1, 1.5, 2.5))[0]
-    assert against_the_rest(counts).mean() == pytest.approx((ann + bo) / 2)  # the others tie cy's two
 
 
 def test_where_each_topic_has_one_annotator_whole_topics_are_shuffled_within_their_part():

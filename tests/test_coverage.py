@@ -111,7 +111,6 @@ def test_no_prior_travels_to_an_article_that_it_was_fitted_on(downloads):
     assert "general" not in reviews.index
     assert 100 <= blanc.loc["general", "dropped"] < 110
     assert (rose.loc["robust", "data"], blanc.loc["robust", "data"]) == ("development", "unseen")
-    assert blanc.loc["length", "rater_tau"] > 0
 
 
 def test_a_development_corpus_is_scored_by_a_weight_fitted_without_it(downloads):

@@ -60,7 +60,8 @@ def test_the_width_font_and_format_take_effect(run):
 
 
 def test_a_narrow_figure_stacks_its_panels_and_says_what_it_cuts_off(run, monkeypatch):
-    assert catalog.draw("fig1", run, width=3.2).axes[0].get_gridspec().get_geometry() == (2, 2)
+    with plots.paper_style(width=3.2):
+        assert catalog.draw("fig1", run).axes[0].get_gridspec().get_geometry() == (2, 2)
     monkeypatch.setattr(catalog, "wrap_labels", lambda figure: None)
     with pytest.warns(KLearnWarning, match="fig1 is cut off"):
         catalog.redraw(run, run / "out", width=3.2)

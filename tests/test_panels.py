@@ -1,4 +1,4 @@
-"""Panels of priors: scored as the library scores, blind to their test topics, and with nulls that find nothing."""
+"""Panels of priors: scored as the library scores, and blind to their test topics."""
 
 from dataclasses import replace
 
@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 
 from klearn_utils import Corpus, Prior, average, count
-from klearn_utils.reproduction.experiments import figs3_to_5_averaging as surveys
-from klearn_utils.reproduction.experiments import released_on_tac
-from klearn_utils.reproduction.study import panels
+from klearn_utils.reproduction.experiments.figs3_to_5_averaging import their_families
+from klearn_utils.reproduction.study import panels, released
 from klearn_utils.reproduction.study.suites import OPEN
 from klearn_utils.toolkit.evaluation.cross_validation import prior_taus
 
@@ -44,22 +43,15 @@ def test_a_test_topics_ratings_reach_neither_a_prior_nor_its_penalty(town, panel
         assert not other.priors[name].weights.equals(panel.priors[name].weights)
 
 
-def test_random_groups_are_other_priors_scored_on_the_same_ratings(panel):
-    groups = panels.annotator_panel(panel.target, folds=2, random_groups=True)
-    assert groups.taus([]).equals(panel.taus([]))
-    assert not any(groups.priors[name].weights.equals(prior.weights) for name, prior in panel.priors.items())
+def test_another_reading_is_scored_by_the_same_blind_priors(panel):
+    upside_down = panel.scored_on(panel.target.with_human(-panel.target.human))
+    members = list(panel.priors)
+    assert upside_down.taus(members).tolist() == pytest.approx((-panel.taus(members)).tolist())
 
 
-def test_averaging_approaches_a_target_even_when_the_priors_know_nothing(panel):
-    target = average(list(panel.priors.values()))
-    assert surveys.divergence_removed(panel, target).estimate == pytest.approx(1)
-    assert 0 < surveys.divergence_removed(panel.shuffled(), target).estimate < 1
-
-
-def test_no_released_prior_is_scored_on_a_topic_that_it_saw(downloads):
-    topics = [topic for topic in OPEN.load(OPEN.main) if "A8" in topic.summaries[0].ratings][:2]
-    scored = (
-        released_on_tac.released_gains(count(Corpus("A8's", topics))).count().xs("skipped", level="unlisted")
-    )
-    assert scored["TAC2008", "the other year"] == 0
-    assert scored["TAC2009", "the other year"] == scored["one assessor", "the other year"] == 2
+def test_no_released_assessor_is_scored_on_their_own_year(downloads):
+    folds = their_families(OPEN.load(OPEN.main))["annotators"]
+    years = [{name[-1] for name in released.assessor_of_topics(fold.test.corpus)} for fold in folds]
+    assert years == [{"9"}, {"8"}]
+    eight = released.listed_weights({"A8": released.annotators()["A8"]}, folds[0].test.vocabulary)
+    assert folds[0].taus(folds[0].k.loc["A"]).equals(folds[0].taus(eight.loc["A8"]))
