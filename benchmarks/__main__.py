@@ -6,7 +6,7 @@ from importlib import import_module
 
 from klearn_utils._support.errors import KLearnWarning
 
-NAMES = ("learning", "extraction", "scoring", "scale", "preferences")
+NAMES = ("learning", "extraction", "scoring", "scale", "preferences", "annotators", "reader")
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(NAMES):
