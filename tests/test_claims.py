@@ -138,31 +138,37 @@ def test_a_gain_is_the_papers_own():
 
 
 def answer_when(evidence, rerun, erased, sound):
-    """The opening of a run in which MS|D gains these amounts over a uniform K."""
-    methods, artifacts = ["uniform", "ms_d", "hpl", "no_k"], evidence.artifacts
-    taus = {"tau": [0.3, 0.3 + sound, 0.3, 0.3], "released_tau": 0.2, "paper_tau": 0.2}
-    artifacts.save("table1", pd.DataFrame({"corpus": OFFLINE.main, "method": methods, **taus}))
-    both = {"released": [0.2, 0.2 + rerun], "erased": [0.2, 0.2 + erased]}
-    artifacts.save("weights_erased", pd.DataFrame({"result": methods[:2], **both}))
-    evidence.record(
-        "ms_d_beats_uniform", "a", around(rerun - 0.02, rerun + 0.02), reading=Reading.THEIR_STEPS
-    )
+    """The opening of a run in which MS|D gains these amounts over a uniform K, and no K gains 0.09."""
+    artifacts = evidence.artifacts
+    both = {"released": [0, rerun, 0.09], "erased": [0, erased, 0.09]}
+    artifacts.save("weights_erased", pd.DataFrame({"result": ["uniform", "ms_d", "no_k"], **both}))
+    artifacts.save("sound_gains", pd.DataFrame({"setting": ["a", "b"], "MS|D": [sound, 2 * sound]}))
+    evidence.record("ms_d_beats_uniform", "a", around(rerun - 0.02, rerun + 0.02), reading=Reading.THEIR_STEPS)
     evidence.record("ms_d_beats_uniform", "a", around(sound - 0.005, sound + 0.005), NOTHING)
     verdicts = judge(gathered(artifacts.folder))
     return Answer(OFFLINE, verdicts, lambda name: artifacts.folder / f"{name}.csv").what_we_found()
 
 
+PHRASES = ["explains little", "ends up empty", "needs the learned weights", "does not give", "0.010 to 0.020", "no clear gain"]
+
+
 @pytest.mark.parametrize(
     ("gains", "phrases"),
     [
-        ((0.09, 0.09, 0.0093), ["stays when we erase", "helps a little, by 10% of the published gain"]),
-        ((0.09, 0.01, 0.1), ["it needs the learned weights", "as much as the paper says"]),
-        ((0, 0, 0), ["does not give the published gain", "no clear gain"]),
+        ((0.09, 0.09, 0.01), ["explains little", "ends up empty", "0.010 to 0.020"]),
+        ((0.08, 0.08, 0.01), ["explains little", "0.010 to 0.020"]),
+        ((0.09, 0.01, 0.1), ["needs the learned weights"]),
+        ((0, 0, 0), ["does not give", "no clear gain"]),
     ],
 )
 def test_the_answer_follows_the_numbers(evidence, gains, phrases):
     found = answer_when(evidence, *gains)
-    assert all(phrase in found for phrase in phrases)
+    assert [phrase for phrase in PHRASES if phrase in found] == phrases
+
+
+def test_a_verdict_against_a_claim_says_how_our_set_up_could_cause_it(evidence):
+    evidence.record("pm_beats_baselines", "toy", around(-0.2, -0.1), NOTHING)
+    assert verdict_on(evidence, "pm_beats_baselines")["reason"].endswith("no code for PM, so this judges ours")
 
 
 def test_a_run_with_no_tables_gives_no_answer():

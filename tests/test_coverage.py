@@ -20,7 +20,7 @@ from klearn_utils.reproduction.experiments.beyond_the_paper import agreement, fi
 from klearn_utils.toolkit.scorers.junk import PADDINGS, share_raised, spoiled
 from klearn_utils.toolkit.scorers.term_values import score_texts
 
-pytestmark = pytest.mark.filterwarnings("ignore::klearn_utils._support.errors.KLearnWarning")
+pytestmark = pytest.mark.filterwarnings("ignore:.* has (almost nothing in common|more words than|no units)")
 
 SOURCE = "Red boat, red boat, red flag. Zebra ran."
 IDF = {"red": 1, "boat": 2, "flag": 3, "ran": 0}  # zebra is unlisted, and so rare

@@ -29,7 +29,8 @@ EXAMPLES_OF = {
 @pytest.mark.parametrize(("page", "language"), EXAMPLES_OF, ids=lambda part: getattr(part, "name", part))
 def test_the_examples_run(page, language, tmp_path, offline):
     shutil.copytree(EXAMPLES, tmp_path / "data/examples")
-    (tmp_path / "notebooks").symlink_to(PROJECT / "notebooks")
+    for folder in ("notebooks", "figures"):
+        (tmp_path / folder).symlink_to(PROJECT / folder)
     program = [sys.executable, "-c"] if language == "python" else ["bash", "-euc"]
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     result = subprocess.run(

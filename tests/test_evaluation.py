@@ -37,11 +37,13 @@ def by_length(*topics):
     )
 
 
+@pytest.mark.filterwarnings("ignore:.* has more words than its source")
 def test_tau_is_taken_within_topics():
     row = evaluate(by_length(((1, 2, 3), (3, 2, 1)), ((11, 12, 13), (13, 12, 11))), "length").iloc[0]
     assert (row["tau"], row["statistic"]) == (-1, "mean per-topic Kendall tau-b")
 
 
+@pytest.mark.filterwarnings("ignore:.* has more words than its source")
 def test_tau_is_tau_b():
     assert evaluate(by_length(((1, 2, 3, 4), (1, 1, 2, 2))), "length")["tau"][0] == pytest.approx(
         0.816, abs=5e-4
@@ -159,6 +161,7 @@ def test_shuffled_human_scores_teach_nothing(realsumm, method):
     assert abs(evaluate(shuffled, method)["tau"][0]) < 0.04
 
 
+@pytest.mark.filterwarnings("ignore:.* in newsroom has almost nothing in common")
 def test_learned_priors_beat_uniform_on_average(downloads):
     names = ["realsumm", "summeval", "newsroom", "summeval_op"]
     uniform, ms_d, hpl = np.mean([evaluate(name, "uniform,ms_d,hpl")["tau"] for name in names], axis=0)

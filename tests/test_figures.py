@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import klearn_utils
 from klearn_utils import KLearnError
 from klearn_utils._support.errors import KLearnWarning
 from klearn_utils._support.storage import PROJECT
@@ -28,7 +29,8 @@ def toy(table):
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
-    monkeypatch.setattr(catalog, "figures", lambda: {"fig1": toy, "fig2": toy})
+    monkeypatch.setattr(catalog, "_FIGURES", {})
+    monkeypatch.setattr(catalog, "figures", lambda: dict.fromkeys(["fig1", "fig2"], catalog.draws("toy")(toy)))
     (tmp_path / "fig1.csv").write_text(to_csv(pd.DataFrame({"corpus": LONG, "tau": [0.1, 0.2]})))
     yield tmp_path
     plt.close("all")
@@ -67,6 +69,7 @@ def test_a_narrow_figure_stacks_its_panels_and_says_what_it_cuts_off(run, monkey
         catalog.redraw(run, run / "out", width=3.2)
 
 
+@plots.paper_style()
 def test_a_long_corpus_name_is_shown_whole(run):
     figure = catalog.draw("fig1", run)
     figure.draw_without_rendering()
@@ -100,6 +103,7 @@ def test_tables_that_do_not_suffice_are_named_and_the_rest_drawn(run):
         catalog.redraw(run / "out", run / "out")
 
 
+@plots.paper_style()
 def test_labels_in_a_crowd_cover_neither_each_other_nor_a_disc():
     points = pd.DataFrame(np.random.default_rng(0).normal(size=(15, 2)) ** 3).rename("domain {}".format)
     figure, [ax] = plots.panels(1, 3.3)
@@ -112,3 +116,26 @@ def test_labels_in_a_crowd_cover_neither_each_other_nor_a_disc():
     boxes = [text.get_window_extent() for text in ax.texts]
     assert [box.count_overlaps(boxes) for box in boxes] == [1] * 15
     assert not any(box.count_contains(ax.transData.transform(points)) for box in boxes)
+
+
+@pytest.mark.parametrize("name", [f"fig{number}" for number in range(1, 9)])
+def test_a_papers_figure_obeys_the_callers_style_and_leaves_it_alone(name):
+    table = pd.read_csv(PROJECT / "figures" / f"{name}.csv")
+    if "excess" in table:  # densities are slow to draw, and one panel will do
+        table = table[table["panel"] == table["panel"][0]]
+    with plt.rc_context({"font.family": "DejaVu Sans Mono"}):
+        before = dict(plt.rcParams)
+        figure = getattr(klearn_utils.plots, name)(table)
+        assert dict(plt.rcParams) == before
+    assert {text.get_fontfamily()[0] for text in figure.findobj(plt.Text) if text.get_text()} == {"DejaVu Sans Mono"}
+    plt.close(figure)
+
+
+def test_a_style_file_goes_over_ours_and_a_bad_one_is_named(run):
+    style = run / "mine.mplstyle"
+    style.write_text("axes.prop_cycle: cycler(color=['123456'])")
+    [drawn] = catalog.redraw(run, run / "out", format="svg", style=style)
+    assert "#123456" in drawn.read_text()
+    style.write_text("font.sise: 9")
+    with pytest.raises(KLearnError, match=r"not a matplotlib style.*font\.sise"):
+        catalog.redraw(run, run / "out", style=style)

@@ -111,6 +111,7 @@ def test_hreg_ignores_the_scale_of_the_scores(town):
     assert first.weights.to_numpy() == pytest.approx(second.weights.to_numpy(), rel=1e-3)
 
 
+@pytest.mark.filterwarnings("ignore:One topic is too few")
 def test_pairs_are_sampled_in_a_topic_with_thousands_of_summaries():
     random = np.random.default_rng(0)
     draws = random.choice(["rain", "dam", "road"], (5_000, 4))
@@ -197,6 +198,7 @@ def test_fit_takes_a_seed_for_any_method(town):
         fit(town, "ms_d", seed=-1)
 
 
+@pytest.mark.filterwarnings("ignore:ms_d leaves out")
 def test_a_topic_without_references_adds_no_counts():
     corpus = Corpus("c", [Topic("1", ["flood dam"], ["dam"]), Topic("2", ["zebra flood"])])
     assert fit(corpus, "ms_d").counts == {"dam": 2, "flood": 1}

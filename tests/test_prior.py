@@ -85,6 +85,7 @@ def test_averaging_fills_gaps_and_renormalises():
     assert mean.unseen == pytest.approx((0.2 + 0.5) / 2)
 
 
+@pytest.mark.filterwarnings("ignore:The text looks like english")
 def test_priors_of_other_units_do_not_average(town):
     with pytest.raises(KLearnError, match="spanish"):
         average([fit(town), fit(town, units=Words("spanish"))])

@@ -45,7 +45,8 @@ def test_every_name_imports_and_keeps_its_parameters_in_order(release, number):
         if expected:
             parameters = inspect.signature(found).parameters
             added = [each for key, each in parameters.items() if key not in expected]
-            needed = [each for each in added if each.default is each.empty and each.kind < each.VAR_KEYWORD]
+            named = [each for each in added if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
+            needed = [each for each in named if each.default is each.empty]
             positional = [key for key, each in parameters.items() if each.kind is each.POSITIONAL_OR_KEYWORD]
             shared = [key for key in expected if key in positional]
             if needed or not set(expected) <= set(parameters) or positional[: len(shared)] != shared:

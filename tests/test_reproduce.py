@@ -238,7 +238,7 @@ def test_the_report_opens_with_the_findings_and_leads_to_everything(batch, tmp_p
     batch.add("03_c", follows="01_a")
     batch.run(model=str(tmp_path))
     page = batch.text("report.html")
-    parts = ["It holds.", 'href="#table1"', 'href="#fig1"', 'href="#claims"', "table1 is 3", "About this run"]
+    parts = ["It holds.", 'href="#table1"', 'href="#fig1"', 'href="#claims"', "table1 is 3", 'id="about"']
     assert sorted(parts, key=page.index) == parts
     assert re.findall('<div id="(.*?)"', page) == ["01_a", "03_c", "02_claims"]
     assert all(f'id="{anchor}"' in page for anchor in re.findall('href="#(.*?)"', page))

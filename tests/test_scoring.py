@@ -51,6 +51,7 @@ def test_against_scipy():
     assert baselines.js(count(corpus))[0] == pytest.approx(-(jensenshannon(s, d) ** 2))
 
 
+@pytest.mark.filterwarnings("ignore:.* has (almost nothing in common|more words than)")
 @given(texts, texts, st.lists(texts, max_size=50))
 def test_a_score_does_not_depend_on_the_batch(source, summary, others):
     alone = score(one_topic(source, summary), K)["theta"][0]
@@ -58,6 +59,7 @@ def test_a_score_does_not_depend_on_the_batch(source, summary, others):
     assert score(one_topic(source, *reversed(others), summary), K)["theta"].iloc[-1] == alone
 
 
+@pytest.mark.filterwarnings("ignore:.* has (almost nothing in common|more words than)")
 @given(texts, texts)
 def test_order_case_and_saying_it_all_twice_change_nothing(source, summary):
     versions = [summary, " ".join(reversed(summary.split())), summary.upper(), f"{summary} {summary}"]
@@ -77,6 +79,7 @@ def test_knowing_a_word_better_lowers_the_summaries_that_use_it(source, summary)
     assert theta(counts, replace(K, weights=K.weights * [2, 1, 1]))[0] < theta(counts, K)[0]
 
 
+@pytest.mark.filterwarnings("ignore:.* has almost nothing in common")
 def test_a_paraphrase_is_finite_but_loses():
     first, second = score(one_topic("the ferry sank near the harbour", "boat capsized", "ferry sank"))[
         "theta"
@@ -98,6 +101,7 @@ def test_a_summary_longer_than_its_source_draws_a_warning():
         score(one_topic("ferry sank", "ferry sank ferry"))
 
 
+@pytest.mark.filterwarnings("ignore:.* has (almost nothing in common|more words than)")
 @pytest.mark.parametrize("prior", ["uniform", "news", "general"])
 @pytest.mark.parametrize("name", ["realsumm", "summeval", "newsroom"])
 def test_unrelated_text_almost_never_wins_and_draws_a_warning(downloads, name, prior):

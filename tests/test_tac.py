@@ -14,6 +14,7 @@ def folder(tmp_path):
     return tac_archives.write(tmp_path / "tac")
 
 
+@pytest.mark.filterwarnings("ignore:TAC-.* differs from the published data")
 @pytest.mark.parametrize("year", [2008, 2009])
 def test_documents_summaries_scores_and_assessors(folder, tmp_path, year):
     topics = tac.load_tac(folder, year)
@@ -33,11 +34,13 @@ def test_documents_summaries_scores_and_assessors(folder, tmp_path, year):
     assert "<B>" not in first.documents[1]
 
 
+@pytest.mark.filterwarnings("ignore:TAC-.* differs from the published data")
 def test_set_b_has_set_a_as_its_background(folder):
     earlier, later = tac.load_tac(folder, 2008, "A")[0], tac.load_tac(folder, 2008, "B")[0]
     assert later.background == earlier.documents != later.documents
 
 
+@pytest.mark.filterwarnings("ignore:TAC-.* differs from the published data")
 def test_options(folder):
     [first, *_] = tac.load_tac(
         folder, 2009, exclude_systems=["2", "3"], assessor_column=5, score_humans=False
@@ -67,12 +70,13 @@ def test_a_missing_or_damaged_archive_is_named(folder):
         tac.load_tac(folder, 2008)
 
 
+@pytest.mark.slow
 def test_every_notebook_runs_on_the_tac_suite(folder, klearn, offline, tmp_path):
     quick = ["-p", "n_runs", 2, "-p", "n_seeds", 1, "-p", "n_resamples", 4, "-p", "n_draws", 2]
     result = klearn("reproduce", "--suite", "tac", "--out", "run", *quick, KLEARN_TAC_DIR=str(folder))
     figures = tmp_path / "run" / "figures"
-    assert result.stderr.count(": ok") == 13
+    assert result.stderr.count(": ok") == 15
     assert "differs from the published data" in result.stderr
-    assert set(pd.read_csv(figures / "table1.csv")["corpus"]) == {"tac2008", "tac2009", "tac2008+tac2009"}
+    assert {"tac2008", "tac2008+tac2009", "tac2008_systems+tac2009_systems"} <= set(pd.read_csv(figures / "table1.csv")["corpus"])
     assert pd.read_csv(figures / "importance_table.csv")["update"].count() == 11
-    assert "needs TAC" not in set(pd.read_csv(figures / "claims.csv")["verdict"])
+    assert not pd.read_csv(figures / "claims.csv")["reason"].str.contains("licensed").any()

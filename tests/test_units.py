@@ -166,6 +166,7 @@ def test_short_or_keyword_like_english_raises_no_alarm(text):
     assert not language_warnings(text, Words())
 
 
+@pytest.mark.filterwarnings("ignore:A summary has almost nothing in common")
 @pytest.mark.parametrize(
     ("language", "source", "close", "far"),
     [
@@ -202,6 +203,7 @@ def test_each_language_has_its_own_stems_and_stop_words(language, inflected, pla
     assert Words(language)(inflected) == Words(language)(plain) != []
 
 
+@pytest.mark.filterwarnings("ignore:There is no stop list")
 @pytest.mark.parametrize("language", Stemmer.algorithms())
 def test_every_snowball_language_works(language):
     assert len(Words(language)("zork 1234")) == 2

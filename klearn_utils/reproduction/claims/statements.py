@@ -25,6 +25,7 @@ class Claim:
     source: str = "KLearn (2020)"
     central: bool = False
     untestable: str = ""  # why no data could bear it out
+    limit: str = ""  # how our own set-up could be what counts against it
     rows: tuple[str, str] | None = None  # of Table 1, if it is their difference; "best" is the best baseline
     needs_tac: bool = False  # NIST's own source documents
 
@@ -33,6 +34,19 @@ _TAU, _RANK = paper.TABLE_1["paper_tau"], paper.TABLE_1["paper_mr"]
 _BEST = _TAU[["lexrank", "icsi", "kl", "js", "uniform", "idf"]].idxmax()
 _ROUGE = paper.TABLE_4[["paper_rouge2_2008", "paper_rouge2_2009"]].mean(axis=1)
 _GENERIC, _UPDATE = paper.IMPORTANCE["paper_generic"], paper.IMPORTANCE["paper_update"]
+
+
+NO_CODE = "the authors released no code for {}, so this judges ours"
+FAVOURS_RIVALS = "rebuilding the sources favours JS and no K"
+PRESELECTED = "a rebuilt source offers only sentences that some system chose"
+BY_EYE = "the paper judges from its pictures, and this measure is ours"
+FLAT_PRIORS = "our penalty keeps each annotator's prior nearly flat, which leaves averaging little to remove"
+
+
+def _limit(method: str, other: str) -> str:
+    if unreleased := {method, other} & {"pm", "hreg", "idf"}:
+        return NO_CODE.format(label(unreleased.pop()))
+    return FAVOURS_RIVALS if other == "best" else ""
 
 
 def _compared(text: str, method: str, other: str, predicted: tuple[float, float] | None = None) -> Claim:
@@ -48,6 +62,7 @@ def _compared(text: str, method: str, other: str, predicted: tuple[float, float]
         size,
         no_difference=predicted is not None,
         rows=(method, other),
+        limit=_limit(method, other),
     )
 
 
@@ -60,6 +75,7 @@ def _extracts(text: str, learner: str) -> Claim:
         f"R-2 (ROUGE-2 without stop words) with {learner}'s K, less that with a uniform K",
         size=own - flat,
         smallest=ROUGE,
+        limit=PRESELECTED,
     )
 
 
@@ -89,17 +105,19 @@ _KLEARN = {
     "references_rank_higher": Claim(
         "MS|D's K ranks the references higher than a uniform K", f"MR: {_RANK['ms_d']:g}, against {_RANK['uniform']:g}",
         "places gained", size=round(_RANK["uniform"] - _RANK["ms_d"], 1), smallest=PLACES),
-    "hpl_fits": _compared("HPL can fit its training data far better than new topics", "optimal", "hpl"),
+    "hpl_fits": replace(
+        _compared("HPL can fit its training data far better than new topics", "optimal", "hpl"),
+        untestable="a training fit shows what can be memorised, which is no evidence for or against knowledge"),
     "k_beats_no_k": replace(
         _ours("MS|D's K agrees with people better than no K at all",
-        "τ of MS|D, less that with no K"), rows=("ms_d", "no_k")),
+        "τ of MS|D, less that with no K"), rows=("ms_d", "no_k"), limit=FAVOURS_RIVALS),
     "table1_values": Claim(
         "Table 1's values come out under the released conventions, to 0.01", "Table 1",
         "the largest gap in τ, over JS, KL and MS|D", (-inf, 0.01), no_difference=True, needs_tac=True),
     "document_between": _central(Claim(
         "A document usually lies between its summary and K", "Fig. 2, six topics", "share of topics", (0.5, inf),
-        smallest=SHARE)),
-    "geometry_needs_k": _ours("That geometry is stronger for the inferred K than for a shuffled one",
+        smallest=SHARE, limit="a share of topics is a blunt measure, and the next claim has a finer one")),
+    "geometry_needs_k": _ours("A summary lies further beyond its document under the inferred K than under a shuffled one",
         "extra margin, in nats", NATS),
     "known_words": _central(Claim(
         "Words such as said and also are known", "Table 2", "mean place of its known words in our K, from 0 to 1",
@@ -114,14 +132,16 @@ _KLEARN = {
         "log K, its known less its unknown topics", smallest=NATS),
     "annotators_differ": Claim(
         "Annotators differ in what they know", "Fig. 3a",
-        "how much further apart their priors lie than random groups', as a share", smallest=RELATIVE),
+        "how much further apart their priors lie than random groups', as a share", smallest=RELATIVE,
+        limit="each TAC topic had one annotator, which makes this a weak test"),
     "news_central": Claim("News lies at the centre of the domains", "Fig. 3b",
         "how much nearer news is to the rest than other domains are, as a share", smallest=RELATIVE),
     "news_similar": Claim("News domains have similar priors", "Fig. 3b",
         "correlation of log K with news, news less other domains", smallest=CORRELATION),
     "news_transfers": Claim("News priors transfer best to news", "Fig. 3b", "τ, news less other domains"),
     "averaging_annotators": _central(Claim(
-        "Averaging annotators' priors improves agreement", "Fig. 4a", "τ of the average, less that of one prior")),
+        "Averaging annotators' priors improves agreement", "Fig. 4a", "τ of the average, less that of one prior",
+        limit=FLAT_PRIORS)),
     "which_annotators": Claim(
         "Which annotators are averaged matters little", "Fig. 4a, small error bars", "deviation of τ among halves",
         (-inf, 0.01), no_difference=True),
@@ -133,10 +153,10 @@ _KLEARN = {
         "The gain from averaging annotators is more than shrinking", "τ of the average, less that of one shrunk prior"),
     "averaging_approaches_optimal": Claim(
         "Averaging annotators approaches the optimal K", "Fig. 4b",
-        "share of one prior's divergence that averaging removes", smallest=SHARE),
+        "share of one prior's divergence that averaging removes", smallest=SHARE, limit=FLAT_PRIORS),
     "averages_resemble_optimal": Claim(
         "Every averaged prior resembles the optimal K", "Fig. 5", "the least Spearman's ρ with it",
-        (LOW_CORRELATION, inf), smallest=CORRELATION),
+        (LOW_CORRELATION, inf), smallest=CORRELATION, limit=BY_EYE),
     "ms_d_extracts": _extracts("MS|D's K extracts better summaries than a uniform one", "MS|D"),
     "hpl_extracts": _extracts("HPL's K extracts better summaries than a uniform one", "HPL"),
     "extracts_keep_up": Claim(
@@ -147,7 +167,7 @@ _KLEARN = {
         no_difference=True),
     "domains_differ_more": Claim(
         "Domains' priors differ more than annotators'", "Figs. 6 and 7",
-        "how much further apart domains' priors lie, as a share", smallest=RELATIVE),
+        "how much further apart domains' priors lie, as a share", smallest=RELATIVE, limit=BY_EYE),
 }
 _IMPORTANCE = {
     "importance_generic": Claim(

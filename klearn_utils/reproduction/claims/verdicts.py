@@ -58,9 +58,9 @@ def _outside(claim: Claim, found: Estimate) -> bool:
 def _weigh_no_difference(claim: Claim, found: Measurement) -> Verdict:
     if _inside(claim, found.effect):
         also = f", but so it is with {found.null_name}" if _inside(claim, found.null) else ""
-        return Verdict(HOLDS, f"it is within the margin{also}")
+        return Verdict(HOLDS, f"it is {_predicted(claim)}{also}")
     if _outside(claim, found.effect):
-        return Verdict(NOT_FOUND, "it is outside the margin")
+        return Verdict(NOT_FOUND, f"it is not {_predicted(claim)}")
     return Verdict(UNCLEAR, "its interval crosses the margin")
 
 
@@ -76,7 +76,8 @@ def weigh(claim: Claim, found: Measurement) -> Verdict:
     if _inside(claim, effect) and least > 0:
         if below_the_paper:
             return Verdict(SMALLER, f"it is more than with {null}, and less than in the paper")
-        return Verdict(HOLDS, f"it is clearly stronger than with {null}")
+        slight = ", though by too little to matter" if most < claim.smallest else ""
+        return Verdict(HOLDS, f"it is stronger than with {null}{slight}")
     if _inside(claim, effect) and not null:
         return Verdict(UNCLEAR, "no null was run")
     if _inside(claim, effect):
@@ -86,7 +87,8 @@ def weigh(claim: Claim, found: Measurement) -> Verdict:
     if effect.low == effect.high:
         return Verdict(NOT_FOUND, "there is no effect at all")
     if _outside(claim, effect):
-        return Verdict(NOT_FOUND, "it goes the other way")
+        is_threshold = 0 not in claim.predicted
+        return Verdict(NOT_FOUND, f"it is not {_predicted(claim)}" if is_threshold else "it goes the other way")
     if below_the_paper:
         return Verdict(NOT_FOUND, "any effect is well below the paper's")
     if most < claim.smallest:
@@ -121,11 +123,12 @@ def _judged(claim: Claim, rows: pd.DataFrame) -> dict[str, str]:
     ]
     if verdict.word == NOT_FOUND and upholding:
         verdict = Verdict(UNCLEAR, f"{verdict.reason}, yet it holds {upholding[0]}")
+    if claim.limit and not verdict.holds:
+        verdict = Verdict(verdict.word, f"{verdict.reason}; but {claim.limit}")
     cells = {
         reading: f"{each.effect}, {own.word}"
         for reading, each, own in zip(readings, found, said, strict=True)
     }
-    others = list(zip(names, found, said, strict=True))[1:]
     caveat = rows["caveat"].iloc[0]
     return {
         "verdict": verdict.word,
@@ -137,10 +140,10 @@ def _judged(claim: Claim, rows: pd.DataFrame) -> dict[str, str]:
         "skipped": cells.get(Reading.SKIPPED, ""),
         "disagree": "; ".join(
             f"{name}: {own.word}"
-            for name, _, own in others
-            if own.word != UNCLEAR and own.holds != verdict.holds
+            for name, reading, own in zip(names, readings, said, strict=True)
+            if reading not in tuple(Reading) and own.word != UNCLEAR and own.holds != verdict.holds
         ),
-        "beside": "; ".join(f"{name}: {each.effect}" for name, each, _ in others),
+        "beside": "; ".join(f"{name}: {each.effect}" for name, each in zip(names[1:], found[1:], strict=True)),
     }
 
 
@@ -153,7 +156,7 @@ def _row(key: str, claim: Claim, rows: pd.DataFrame) -> dict[str, object]:
         "central": claim.central,
     }
     is_theirs = rows["reading"] == Reading.THEIR_STEPS
-    if is_theirs.any():
+    if is_theirs.any() and claim.kind == "paper":
         found = Measurement.of(rows[is_theirs].iloc[0]).effect
         row |= {"their_steps": str(found), "comes_out": comes_out(claim, found)}
     ours = rows[~is_theirs].assign(first=rows["reading"] == Reading.SYSTEMS)

@@ -42,9 +42,7 @@ def _describe(corpus: Corpus) -> dict[str, Any]:
 def corpora(study: Study) -> pd.DataFrame:
     """A row for each corpus, judged ones first; then, beside a full set of domains, the paper's that we lack."""
     suite = study.suite
-    names = dict.fromkeys(
-        filter(None, [*suite.parts(suite.main), *suite.judged, suite.rated_by_several, *suite.domains])
-    )
+    names = dict.fromkeys([*suite.parts(suite.main), *suite.judged, *suite.untouched, *suite.domains])
     ours = pd.DataFrame([{"corpus": name, **_describe(study.counts(name).corpus)} for name in names])
     if suite.own is not None:
         return ours

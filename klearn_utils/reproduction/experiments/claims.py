@@ -2,46 +2,51 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
 
-from klearn_utils.core.evaluation.statistics import Estimate
 from klearn_utils.reproduction.claims.statements import TAU
-from klearn_utils.reproduction.claims.verdicts import HOLDS, NOT_FOUND, NOT_TESTED, SMALLER, UNCLEAR
+from klearn_utils.reproduction.claims.verdicts import HOLDS, NOT_FOUND, SMALLER, UNCLEAR
+from klearn_utils.reproduction.figures.gain import RESULTS
 from klearn_utils.reproduction.study import paper
-from klearn_utils.reproduction.study.suites import Suite
+from klearn_utils.reproduction.study.suites import Suite, title
+from klearn_utils.toolkit.methods.registry import label
 
 CLAIM = (
     "The paper's claim: a good summary leaves out what its reader already knows. The authors learn that knowledge "
-    "from example summaries, as a weight for each word. They report that a summary score which uses it agrees with "
-    "human ratings much better than a baseline in which every word is equally known."
+    "from example summaries, as a list of words with a weight for each. A summary score that uses it, they report, "
+    "agrees with human ratings much better than a baseline in which every word is equally known."
 )
 WHAT_WE_RAN = {
-    "open": "What we ran: every table and figure, on the paper's own rated summaries of 92 news topics. The source "
-    "articles are licensed, so we pieced them together from the sentences that the summaries copy.",
-    "tac": "What we ran: every table and figure, on the paper's own news articles, summaries and ratings.",
+    "open": "What we ran: every table and figure, on the paper's own rated summaries of 92 news topics, from a "
+    "contest called TAC. The articles that they summarize need a licence, so we rebuilt those from the sentences "
+    "that the summaries copy.",
+    "tac": "What we ran: every table and figure, on the paper's own news articles, summaries and ratings, from a "
+    "contest called TAC.",
     "offline": "What we ran: the same methods on research papers, since this run downloads nothing. These are not "
     "the paper's data, so what follows tests the methods, and is no verdict on the paper.",
 }
-HEADLINE_ROWS = {
-    "uniform": "Baseline: every word equally known",
-    "ms_d": "Knowledge learned from example summaries",
-    "hpl": "Knowledge learned from ratings",
-    "no_k": "Knowledge left out of the score",
-}
-TABLE_CAPTION = (
-    "Agreement is 0 for a coin and 1 for ranking summaries exactly as people do. Our rerun follows the authors' code, "
-    "and the last column mends its skipping. Compare rows within a column, not across columns."
+CAVEAT = (
+    "We could check this only because the authors published their code. Our articles are not theirs, and that code "
+    "may not be the version behind the paper. So this suggests how their numbers arose, and does not prove it."
 )
-# The claims that say what K is like, each in words that need no table.
+TABLE_CAPTION = (
+    "Agreement is a rank correlation: 0 is chance, and 1 is ranking summaries exactly as people do. The last column "
+    "is our own implementation. It ranks only machine-written summaries, since rebuilt articles lack some of the "
+    "words that people used. That raises every row, so compare the gaps between rows."
+)
+# The paper's further claims, each in words that need no table.
 PICTURES = {
     "known_words": "words such as “said” are known",
+    "references_rank_higher": "learned knowledge ranks people's summaries higher",
+    "news_similar": "collections of news share their knowledge",
+    "extracts_keep_up": "the score picks sentences as well as standard summarizers do",
+    "hpl_extracts": "learned knowledge improves the choice of sentences",
     "unknown_words": "words such as “kill” are unknown",
-    "document_between": "a source lies between its summary and the reader's knowledge",
     "annotators_differ": "the people who rated differ in what they know",
     "news_central": "news lies at the centre of all kinds of text",
-    "hpl_extracts": "knowledge learned from ratings picks better sentences for a summary",
 }
 
 
@@ -63,126 +68,133 @@ class Answer:
     def table(self) -> pd.DataFrame | None:
         """The heart of Table 1, for a reader who has not met its names."""
         table1 = self._read("table1", "method")
-        if table1 is None or not set(HEADLINE_ROWS) <= set(table1.index):
+        rows = ["uniform", "ms_d", "hpl", "no_k"]
+        if table1 is None or not set(rows) <= set(table1.index):
             return None
         main, deciding = (table1[table1["corpus"] == name] for name in (self.suite.main, self.suite.deciding))
-        mended = "Mended, on machine summaries" if self.suite.systems_only else "Mended"
-        columns = {"The paper": main["paper_tau"], "Our rerun": main["released_tau"], mended: deciding["tau"]}
-        shown = pd.DataFrame(columns).reindex(HEADLINE_ROWS).rename(index=HEADLINE_ROWS)
+        columns = {
+            "The paper": main["paper_tau"],
+            "Our rerun of their steps": main["released_tau"],
+            "Without the handicap": deciding["tau"],
+        }
+        shown = pd.DataFrame(columns).reindex(rows).rename(index=RESULTS)
         return shown.rename_axis("Agreement with human ratings")
 
     def what_we_found(self) -> str:
-        erased, table = self._read("weights_erased", "result"), self.table()
-        if erased is None or table is None:
+        erased, sound = self._read("weights_erased", "result"), self._read("sound_gains", "setting")
+        if erased is None or sound is None:
             return "This run lacks Table 1 or the study of its gain, so it gives no overall answer."
-        uniform, ms_d = erased.loc["uniform", "released"], erased.loc["ms_d"]
-        if self._claim("ms_d_beats_uniform")["comes_out"] not in ("yes", "smaller"):
-            rerun = "following the authors' code does not give the published gain here."
-        elif ms_d["erased"] - uniform > 0.75 * (ms_d["released"] - uniform):
-            rerun = (
-                "the gain comes out when we follow the authors' code, but it does not come from the learned "
-                "knowledge. It stays when we erase the learned weights. Its cause is that the code skips words "
-                "which it has not seen before, and that holds the baseline back."
-            )
-        else:
-            rerun = "the gain comes out when we follow the authors' code, and it needs the learned weights."
-        baseline, learned = table.iloc[:2, -1]
-        share = (learned - baseline) / paper.gain("ms_d")
-        mended = {
-            HOLDS: "learned knowledge helps as much as the paper says",
-            SMALLER: f"learned knowledge helps a little, by {share:.0%} of the published gain",
-        }.get(self._claim("ms_d_beats_uniform")["verdict"], "learned knowledge gives no clear gain")
-        needed = self._claim("k_beats_no_k")["verdict"] in (HOLDS, SMALLER)
-        rival = (
-            "it beats leaving knowledge out" if needed else "it does not clearly beat leaving knowledge out"
+        kept, flat = (erased[column] - erased.loc["uniform", "released"] for column in ("released", "erased"))
+        cause = (
+            "The authors' code gives a summary no credit for a word that is missing from the list, such as a new name. "
+            "That handicaps the baseline."
         )
-        return f"What we found: {rerun} With the skipping mended, {mended}, and {rival}."
+        if self._claim("ms_d_beats_uniform")["comes_out"] not in ("yes", "smaller"):
+            rerun = f"following the authors' steps does not give the published gain here. {cause}"
+        elif flat["ms_d"] < 0.75 * kept["ms_d"]:
+            rerun = f"the published gain replicates, and it needs the learned weights. {cause}"
+        else:
+            rerun = f"the published gain replicates, but learned knowledge explains little of it. {cause}"
+            if kept["ms_d"] == kept["no_k"]:
+                rerun += " Their best method escapes the handicap by accident: in the code, its list ends up empty."
+        gain = sound["MS|D"]
+        size = f"{gain.iloc[0]:.3f}" if len(gain) == 1 else f"{gain.min():.3f} to {gain.max():.3f}, by how we measure"
+        fair = f"learned knowledge does help. It adds {size}, where the paper reports {paper.gain('ms_d')}"
+        if self._claim("ms_d_beats_uniform")["verdict"] not in (HOLDS, SMALLER):
+            fair = "learned knowledge gives no clear gain"
+        return f"What we found: {rerun} Without the handicap, {fair}."
 
     def opening(self) -> list[str]:
         """What the paper claims, what we ran, and what we found."""
-        caveat = (
-            "Our sources are not the authors', so this does not prove that their figures arose in the same way. "
-            "We could check at all only because they published their code."
-        )
         found = [CLAIM, WHAT_WE_RAN[self.suite.name], self.what_we_found()]
-        return [*found, caveat] if self.suite.name == "open" else found
+        return [*found, CAVEAT] if self.suite.name == "open" else found
 
     def findings(self) -> list[str]:
-        found = [*self._their_steps(), *self._sound_gain(), *self._pictures(), *self._limits()]
-        return [f"{number}. {text}" for number, text in enumerate(found, 1)]
+        parts = self._their_steps(), self._averaging(), self._sound_gain(), self._pictures(), self._limits()
+        return [f"{number}. {text}" for number, text in enumerate(chain(*parts), 1)]
 
     def _their_steps(self) -> Iterator[str]:
         if (erased := self._read("weights_erased", "result")) is None:
             return
         rows = erased.loc[["uniform", "ms_u", "ms_d", "hpl"]]
         gap = (rows["released"] - rows["paper"]).abs().max()
-        gain = rows.loc["ms_d", "released"] - rows.loc["uniform", "released"]
-        lead = "come out roughly" if gap < 0.05 else "do not come out"
+        gain, adds = erased["released"] - erased.loc["uniform", "released"], rows["weights_add"]
         yield (
-            f"The paper's main numbers {lead} under the authors' own steps. Its baseline and the three learners in its "
-            f"code are within {gap:.3f} of the published agreement. Its best learner, MS|D, gains "
-            f"{gain:.3f} over the baseline, and {paper.gain('ms_d')} in the paper."
+            f"The paper's main numbers {'roughly replicate' if gap < 0.05 else 'do not replicate'} under the authors' own "
+            f"steps. The baseline and the three learners in their code are within {gap:.3f} of the published agreement. "
+            f"MS|D, which learns from example summaries, gains {gain['ms_d']:.3f} over the baseline (the paper: "
+            f"{paper.gain('ms_d')}). HPL, which learns from ratings, gains {gain['hpl']:.3f} (the paper: {paper.gain('hpl')})."
         )
-        adds = rows["weights_add"]
-        lead = "do not make" if max(adds["ms_u"], adds["ms_d"]) < TAU else "help to make"
+        ms_d = f"Erasing MS|D's learned weights, and keeping its list of words, costs {adds['ms_d']:z.3f}."
+        if gain["ms_d"] == gain["no_k"]:
+            ms_d = "In the released code MS|D's weights come out undefined, so it scores as if it had no knowledge at all."
         yield (
-            f"The learned weights {lead} those numbers. Erasing them costs MS|D {adds['ms_d']:z.3f}, and its simpler "
-            f"form MS|U {adds['ms_u']:z.3f}. It costs HPL, which learns from ratings, {adds['hpl']:z.3f}; but with its "
-            f"weights HPL reaches {rows.loc['hpl', 'released']:.3f}, and a score with no knowledge in it "
-            f"{erased.loc['no_k', 'released']:.3f}."
+            f"The {'larger gains do not' if max(adds['ms_u'], adds['ms_d']) < TAU else 'gains partly'} come from what was "
+            f"learned. {ms_d} Its simpler form, MS|U, gains {gain['ms_u']:.3f}, and {gain['ms_u'] - adds['ms_u']:.3f} with "
+            f"its weights erased. HPL {'does need' if adds['hpl'] >= TAU else 'does not need'} its weights: erasing them "
+            f"costs it {adds['hpl']:z.3f}."
         )
-        if "all domains" in erased.index:
-            rise = (
-                erased.loc["all domains"][["released", "erased"]]
-                - erased.loc["one domain"][["released", "erased"]]
-            )
-            cause = (
-                "because the average lists more words"
-                if rise["erased"] > rise["released"] - TAU
-                else "by its weights"
-            )
-            lead = f"helps, {cause}" if rise["released"] > TAU else "does not help"
-            yield (
-                f"Averaging the knowledge of many kinds of text {lead}. Agreement rises by {rise['released']:.3f} "
-                f"with the authors' own weights, and by {rise['erased']:.3f} with them erased."
-            )
+
+    def _averaging(self) -> Iterator[str]:
+        if (theirs := self._read("fig4_erased", "claim")) is None:
+            return
+        kept, flat = theirs["as released"], theirs["weights erased"]
+        yield (
+            f"Averaging the knowledge of many readers {'helps' if kept.min() > TAU else 'does not always help'} under the "
+            f"authors' steps{', partly because an average lists more words' if flat.min() > TAU else ''}. Averaging over "
+            f"kinds of text gains {kept['averaging_domains']:.3f}, and {flat['averaging_domains']:.3f} with the weights "
+            f"erased. Averaging over the people who rated gains {kept['averaging_annotators']:.3f}, and "
+            f"{flat['averaging_annotators']:.3f} with the weights erased."
+        )
 
     def _sound_gain(self) -> Iterator[str]:
-        if (sound := self._read("sound_gains", "setting")) is None:
+        sound, choices = self._read("sound_gains", "setting"), self._read("our_choices", "setting")
+        if sound is None or choices is None:
             return
         gains = sound.iloc[0]
-        gain = Estimate(*gains[["MS|D", "MS|D_low", "MS|D_high"]])
         lead = {HOLDS: "helps", SMALLER: "helps a little"}.get(self._claim("ms_d_beats_uniform")["verdict"])
-        said = gains.get("Only “said” known")
-        yield (
-            f"With sound scoring, learned knowledge {lead or 'gives no clear gain'}. MS|D gains {gain.estimate:.3f} over "
-            f"the baseline, with a 95% interval from {gain.low:.3f} to {gain.high:.3f}. Leaving knowledge out gains "
-            f"{gains.filter(like='No K').iloc[0]:.3f}"
-            + ("." if said is None else f", and knowing the one word “said” gains {said:.3f}.")
-        )
+        sentences = [
+            f"Without the handicap, learned knowledge {lead or 'gives no clear gain'}.",
+            f"MS|D gains {gains['MS|D']:.3f} over the baseline, with a 95% interval from {gains['MS|D_low']:.3f} to "
+            f"{gains['MS|D_high']:.3f}, and {choices.loc['stop words kept', 'MS|D']:.3f} if words such as “the” are kept.",
+        ]
+        if (said := gains.get("Only “said” known")) is not None:
+            sentences.append(f"Knowing the one word “said” gains {said:.3f}.")
+        sentences.append(f"Dropping knowledge from the score gains {gains[label('no_k')]:.3f}.")
+        ahead = choices[label("no_k")] - choices["MS|D"]
+        favour = ahead.filter(like="rebuilt sources").mean() - ahead.filter(like="real sources").mean()
+        if self.suite.name == "open" and favour > TAU:
+            sentences.append(
+                f"But on two other corpora, rebuilding the articles favours that over MS|D by {favour:.2f}, so we cannot "
+                "say which of the two is better."
+            )
+        yield " ".join(sentences)
 
     def _pictures(self) -> Iterator[str]:
         leads = {
-            HOLDS: "We find again that",
-            SMALLER: "We find again, more weakly, that",
-            NOT_FOUND: "We find no evidence beyond chance that",
-            UNCLEAR: "We cannot tell whether",
+            (HOLDS, SMALLER): ("We too find", "that"),
+            (UNCLEAR,): ("We cannot tell", "whether"),
+            (NOT_FOUND,): ("Our tests, which have limits, do not show", "that"),
         }
-        verdicts = {words: self._claim(key)["verdict"] for key, words in PICTURES.items()}
-        sentences = [
-            f"{lead} {'; '.join(claims)}."
-            for verdict, lead in leads.items()
-            if (claims := [words for words, own in verdicts.items() if own == verdict])
-        ]
-        if set(verdicts.values()) != {NOT_TESTED}:
-            yield " ".join(["The paper also describes what its readers know.", *sentences])
+        sentences = []
+        for verdicts, (lead, joint) in leads.items():
+            claims = [words for key, words in PICTURES.items() if self._claim(key)["verdict"] in verdicts]
+            if claims:
+                sentences.append(f"{lead} {'; '.join(f'{joint} {claim}' for claim in claims)}.")
+        if sentences:
+            yield " ".join(["The paper makes further claims about its readers.", *sentences])
 
     def _limits(self) -> Iterator[str]:
-        if (planted := self._read("planted", "method")) is None:
+        planted, table1 = self._read("planted", "method"), self._read("table1", "method")
+        if planted is None or table1 is None or not {"uniform", "hpl", "no_k"} <= set(table1.index):
             return
-        gains = planted[planted["strength"] == 2]["gain"]
+        found = planted[planted["strength"] == 2]["gain"]
+        taus = table1.pivot(columns="corpus", values="tau")
+        gains = taus - taus.loc["uniform"]
+        best = str(gains.loc["hpl"].idxmax())
         yield (
-            "A small gain would not show that readers know little, since these topics are few. When we plant made-up "
-            f"knowledge worth {gains['true']:.3f} in the same texts, HPL recovers {gains['hpl']:z.3f} of it and MS|D "
-            f"{gains['ms_d']:z.3f}."
+            "Our gains are no upper limit on what readers know. When we plant made-up knowledge worth "
+            f"{found['true']:.3f} in the same texts, HPL recovers {found['hpl']:z.3f} of it and MS|D {found['ms_d']:z.3f}. "
+            f"Of all our corpora HPL gains most on {title(best)}: {gains.loc['hpl', best]:.3f}, where dropping knowledge "
+            f"from the score gains {gains.loc['no_k', best]:.3f}."
         )

@@ -133,15 +133,10 @@ def _comparable(methods: Collection[str], best: str | None) -> Iterator[tuple[st
 def _with_k_shuffled(result: Evaluation, tests: Sequence[np.ndarray], seed: int) -> pd.DataFrame:
     """The held-out scores again, with the weights of each of the paper's Ks dealt out to its words at random."""
     scores = result.scores.copy()
-    for method in {"idf", *LEARNERS} & set(scores):
+    for method in {"idf", *LEARNERS, "optimal"} & set(scores):
         shuffled = [shuffled_k(prior, seed + fold) for fold, prior in enumerate(result.priors[method])]
         scores[method] = held_out_scores(result.counts, tests, shuffled)
     return scores
-
-
-def _fit_to_noise(part: Counts, folds: int, seed: int) -> pd.Series:
-    """The training fit's tau on shuffled ratings, where no held-out tau can be above chance."""
-    return cross_validate(shuffled_ratings(part, seed), ["optimal"], folds=folds, seed=seed).taus["optimal"]
 
 
 def record_claims(
@@ -150,9 +145,9 @@ def record_claims(
     """Each difference on each corpus, beside the same difference with every K shuffled."""
     readings = {name: reading for reading, name in study.suite.readings.items()}
 
-    def record(claim: str, name: str, effect: pd.Series, null: pd.Series, of: str = "a shuffled K") -> None:
+    def record(claim: str, name: str, effect: pd.Series, null: pd.Series) -> None:
         evidence.record_paired(
-            claim, name, effect, {of: null.set_axis(effect.index)}, reading=readings.get(name)
+            claim, name, effect, {"a shuffled K": null.set_axis(effect.index)}, reading=readings.get(name)
         )
 
     shuffled = {}
@@ -161,11 +156,7 @@ def record_claims(
         shuffled[name] = _with_k_shuffled(result, study.test_topics(name, folds, seed), seed)
         taus, by_chance = result.taus, {m: topic_taus(result.counts, s) for m, s in shuffled[name].items()}
         for key, method, other in _comparable(taus.columns, result.best_baseline):
-            if method != "optimal":
-                record(key, name, taus[method] - taus[other], by_chance[method] - by_chance[other])
-            elif name == study.suite.deciding:
-                noise = pd.concat([recalled(_fit_to_noise)(part, folds, seed) for part in study.parts(name)])
-                record(key, name, taus[method] - taus[other], noise, "shuffled ratings")
+            record(key, name, taus[method] - taus[other], by_chance[method] - by_chance[other])
 
     # References are people's, so systems alone cannot test this. Skipping ranks them as the paper does.
     with_people = [name for name in reversed(readings) if name != study.suite.systems_only]

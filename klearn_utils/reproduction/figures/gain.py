@@ -11,18 +11,19 @@ from klearn_utils.reproduction.figures.parts import BLUE, GREY, RED
 from klearn_utils.reproduction.study import paper
 
 RESULTS = {
-    "uniform": "Baseline: nothing learned",
-    "ms_u": f"Learned from summaries ({plots.label('ms_u')})",
-    "ms_d": f"From summaries and sources ({plots.label('ms_d')})",
-    "hpl": "From ratings (HPL)",
-    "one domain": "From one kind of text",
+    "uniform": "Baseline: every word equally known",
+    "ms_u": "Learned from summaries alone",
+    "ms_d": "Learned from summaries and articles",
+    "hpl": "Learned from ratings",
+    "one domain": "Learned from one kind of text",
     "all domains": "Averaged over 15 kinds of text",
+    "no_k": "Knowledge dropped from the score",
 }
 MARKS: dict[str, dict[str, Any]] = {
     "paper": {"label": "the paper", "color": "black", "marker": "|", "markersize": 9, "markeredgewidth": 1.4},
-    "released": {"label": "our rerun of the authors' code", "color": BLUE, "marker": "o", "markersize": 5},
+    "released": {"label": "our rerun of their steps", "color": BLUE, "marker": "o", "markersize": 5},
     "erased": {
-        "label": "the same, weights erased",
+        "label": "the same, with every word on the list given one weight",
         "color": RED,
         "marker": "o",
         "markersize": 9,
@@ -44,8 +45,9 @@ LEARNERS: dict[str, dict[str, Any]] = {
 
 def _what_erasing_does(rows: pd.DataFrame) -> str:
     clearly_worse = rows.index[(rows["weights_add_low"] > 0) & (rows["weights_add"] > 0.01)]
-    but = f", except for {' and '.join(map(plots.label, clearly_worse))}" if len(clearly_worse) else ""
-    return f"Erasing the learned word weights does no clear harm{but}"
+    if clearly_worse.empty:
+        return "Erasing the learned word weights does no clear harm"
+    return f"Erasing the learned word weights harms only what was {', '.join(map(RESULTS.__getitem__, clearly_worse)).lower()}"
 
 
 @draws("weights_erased")
@@ -57,14 +59,11 @@ def weights_erased(table: pd.DataFrame) -> Figure:
     ax = figure.subplots()
     for column, mark in MARKS.items():
         ax.plot(rows[column], range(len(rows)), linestyle="", **mark)
-    ax.axvline(
-        table.loc["no_k", "released"], color=GREY, linestyle="--", label="our rerun, knowledge left out"
-    )
     ax.set_yticks(range(len(rows)), [RESULTS[name] for name in rows.index])
     ax.set_ylim(len(rows) - 0.5, -0.5)
-    ax.set_xlabel(f"agreement with human ratings (0 is chance, 1 is perfect)\non {rows['corpus'].iloc[0]}")
+    ax.set_xlabel(f"agreement with human ratings (0 is chance, 1 is perfect)\nour reruns are on {rows['corpus'].iloc[0]}")
     ax.grid(axis="y", color="#eeeeee")
-    figure.legend(loc="outside lower center", ncols=plots.columns(4), handletextpad=0.4, columnspacing=1.2)
+    figure.legend(loc="outside lower center", ncols=plots.columns(3), handletextpad=0.4, columnspacing=1.2)
     figure.suptitle(_what_erasing_does(rows))
     return figure
 

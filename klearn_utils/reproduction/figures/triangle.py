@@ -14,7 +14,7 @@ LOOKS = {"K": ("s", "#c0182c", 40), "document": ("o", BLUE, 26), "reference": ("
 def fig2(table: pd.DataFrame) -> Figure:
     """Columns panel, kind, topic, x, y, stress and corpus. A thin line joins each reference to its document."""
     maps = table.groupby("panel", sort=False)
-    figure, axes = parts.panels(len(maps), 2.8)
+    figure, axes = parts.panels(len(maps), 2.9)
     for ax, (title, points) in zip(axes, maps, strict=True):
         kinds = dict(list(points.groupby("kind")))
         joined = kinds["reference"].merge(kinds["document"], on="topic", suffixes=("", "_of_document"))

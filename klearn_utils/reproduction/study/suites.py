@@ -53,7 +53,6 @@ class Suite:
     downloads: bool = False  # Wikipedia, pretrained models and the authors' priors
     own: Corpus | None = None
     systems_only: str = ""  # `main` without its people's summaries
-    rated_by_several: str = ""  # unlike TAC's, its annotators rated the same summaries
     further: tuple[str, ...] = ()  # judged, and used only to see how far a scorer travels
 
     @property
@@ -132,7 +131,7 @@ class Suite:
         """The pinned downloads that this suite's notebooks read."""
         single = (self.main, self.annotated, self.many_references, self.updates)
         several = (*self.judged, *self.domains, *self.extraction, *self.untouched, *self.further)
-        names = "+".join([*single, *several, self.systems_only, self.rated_by_several]).split("+")
+        names = "+".join([*single, *several, self.systems_only]).split("+")
         corpora = [BUILT_IN[name] for name in names if name in BUILT_IN and self.own is None]
         used = [*(source for corpus in corpora for source in corpus.downloads), *(RESOURCES * self.downloads)]
         return list(dict.fromkeys(used))
@@ -182,7 +181,6 @@ OPEN = Suite(
     untouched=("blanc",),
     downloads=True,
     systems_only=REBUILT_SYSTEMS,
-    rated_by_several="blanc",
     further=("rose_protocol", "mts_dialog", "squality_eval", "goyal", "opinpref", "mucsum", "aclsum"),
 )
 OFFLINE = Suite(
@@ -280,7 +278,7 @@ def choose_suite(
     if problem and name == "tac":
         note = f"This run uses the paper's own data alone, since our other files could not be downloaded. {problem}"
         return replace(
-            TAC, note=note, domains=(), news=(), updates="", downloads=False, rated_by_several="", further=()
+            TAC, note=note, domains=(), news=(), updates="", downloads=False, further=()
         )
     if problem:
         raise UnavailableError(f"{problem} The offline suite needs no download.")
