@@ -14,7 +14,10 @@ from klearn_utils import Reader, load_corpus
 def history(size: int) -> list[str]:
     """News articles, repeated as far as needed. Each copy gains a word of its own."""
     articles = [
-        text for name in ("xsum", "cnndm", "multinews") for topic in load_corpus(name) for text in topic.documents
+        text
+        for name in ("xsum", "cnndm", "multinews")
+        for topic in load_corpus(name)
+        for text in topic.documents
     ]
     return [f"name{number} {text}" for number, text in enumerate(islice(cycle(articles), size))]
 
@@ -36,7 +39,8 @@ def run() -> Iterator[str]:
         peer = seconds(partial(CountVectorizer().fit_transform, texts), repeat=1)
         reader = Reader(texts)
         scoring = [
-            1000 * seconds(partial(reader.score, [each.text for each in topic.summaries[:10]], topic.documents), 3)
+            1000
+            * seconds(partial(reader.score, [each.text for each in topic.summaries[:10]], topic.documents), 3)
             for topic in topics
         ]
         yield (

@@ -7,7 +7,7 @@ import pandas as pd
 
 from klearn_utils.reproduction.claims.evidence import gathered
 from klearn_utils.reproduction.claims.verdicts import judge
-from klearn_utils.reproduction.experiments.claims import TABLE_CAPTION, Answer
+from klearn_utils.reproduction.experiments.claims import Answer
 from klearn_utils.reproduction.study.suites import OPEN
 
 
@@ -28,4 +28,4 @@ def results(figures: Path) -> str:
     table = answer.table()
     assert table is not None
     paragraphs = [textwrap.fill(_with_bold_lead(each), 150) for each in answer.opening()]
-    return "\n\n".join([*paragraphs, _markdown(table), textwrap.fill(TABLE_CAPTION, 150)]) + "\n"
+    return "\n\n".join([*paragraphs, _markdown(table), textwrap.fill(answer.table_caption(), 150)]) + "\n"

@@ -18,6 +18,7 @@ from klearn_utils._support import cache
 from klearn_utils._support.errors import KLearnWarning, warn
 from klearn_utils._support.fingerprint import fingerprint
 from klearn_utils.reproduction.study import Study, recalled
+from klearn_utils.toolkit.evaluation.annotators import shuffle_names
 
 pytestmark = pytest.mark.usefixtures("offline")
 
@@ -127,7 +128,8 @@ def test_an_edited_corpus_is_read_again(monkeypatch, town):
 def test_counts_are_known_by_their_content(town):
     counts = count(town)
     others = [counts.select([0]), counts.with_human(-counts.human), replace(counts, skips_absent_words=True)]
-    assert len({recalled(moment)(each) for each in [counts, count(town), *others]}) == 4
+    others.append(shuffle_names(counts, np.random.default_rng(0)))
+    assert len({recalled(moment)(each) for each in [counts, count(town), *others]}) == 5
 
 
 def test_a_fingerprint_is_the_same_in_every_process():

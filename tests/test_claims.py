@@ -143,13 +143,22 @@ def answer_when(evidence, rerun, erased, sound):
     both = {"released": [0, rerun, 0.09], "erased": [0, erased, 0.09]}
     artifacts.save("weights_erased", pd.DataFrame({"result": ["uniform", "ms_d", "no_k"], **both}))
     artifacts.save("sound_gains", pd.DataFrame({"setting": ["a", "b"], "MS|D": [sound, 2 * sound]}))
-    evidence.record("ms_d_beats_uniform", "a", around(rerun - 0.02, rerun + 0.02), reading=Reading.THEIR_STEPS)
+    evidence.record(
+        "ms_d_beats_uniform", "a", around(rerun - 0.02, rerun + 0.02), reading=Reading.THEIR_STEPS
+    )
     evidence.record("ms_d_beats_uniform", "a", around(sound - 0.005, sound + 0.005), NOTHING)
     verdicts = judge(gathered(artifacts.folder))
     return Answer(OFFLINE, verdicts, lambda name: artifacts.folder / f"{name}.csv").what_we_found()
 
 
-PHRASES = ["explains little", "ends up empty", "needs the learned weights", "does not give", "0.010 to 0.020", "no clear gain"]
+PHRASES = [
+    "explains little",
+    "ends up empty",
+    "needs the learned weights",
+    "does not give",
+    "0.010 to 0.020",
+    "no clear gain",
+]
 
 
 @pytest.mark.parametrize(
@@ -168,7 +177,9 @@ def test_the_answer_follows_the_numbers(evidence, gains, phrases):
 
 def test_a_verdict_against_a_claim_says_how_our_set_up_could_cause_it(evidence):
     evidence.record("pm_beats_baselines", "toy", around(-0.2, -0.1), NOTHING)
-    assert verdict_on(evidence, "pm_beats_baselines")["reason"].endswith("no code for PM, so this judges ours")
+    assert verdict_on(evidence, "pm_beats_baselines")["reason"].endswith(
+        "no code for PM, so this judges ours"
+    )
 
 
 def test_a_run_with_no_tables_gives_no_answer():

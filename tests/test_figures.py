@@ -30,7 +30,9 @@ def toy(table):
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     monkeypatch.setattr(catalog, "_FIGURES", {})
-    monkeypatch.setattr(catalog, "figures", lambda: dict.fromkeys(["fig1", "fig2"], catalog.draws("toy")(toy)))
+    monkeypatch.setattr(
+        catalog, "figures", lambda: dict.fromkeys(["fig1", "fig2"], catalog.draws("toy")(toy))
+    )
     (tmp_path / "fig1.csv").write_text(to_csv(pd.DataFrame({"corpus": LONG, "tau": [0.1, 0.2]})))
     yield tmp_path
     plt.close("all")
@@ -127,7 +129,9 @@ def test_a_papers_figure_obeys_the_callers_style_and_leaves_it_alone(name):
         before = dict(plt.rcParams)
         figure = getattr(klearn_utils.plots, name)(table)
         assert dict(plt.rcParams) == before
-    assert {text.get_fontfamily()[0] for text in figure.findobj(plt.Text) if text.get_text()} == {"DejaVu Sans Mono"}
+    assert {text.get_fontfamily()[0] for text in figure.findobj(plt.Text) if text.get_text()} == {
+        "DejaVu Sans Mono"
+    }
     plt.close(figure)
 
 

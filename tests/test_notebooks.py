@@ -67,7 +67,11 @@ def test_a_committed_notebook_has_clean_outputs(path):
     cells = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
     outputs = [output for cell in cells for output in cell.outputs]
     assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
-    assert {output.get("name", output.output_type) for output in outputs} <= {"display_data", "execute_result", "stdout"}
+    assert {output.get("name", output.output_type) for output in outputs} <= {
+        "display_data",
+        "execute_result",
+        "stdout",
+    }
     shown = [output.get("data") or {"text": output.text} for output in outputs]
     text = " ".join(value for data in shown for kind, value in data.items() if kind.startswith("text"))
     assert re.search("Suite: (open|examples)", text)

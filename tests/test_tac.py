@@ -77,6 +77,8 @@ def test_every_notebook_runs_on_the_tac_suite(folder, klearn, offline, tmp_path)
     figures = tmp_path / "run" / "figures"
     assert result.stderr.count(": ok") == 15
     assert "differs from the published data" in result.stderr
-    assert {"tac2008", "tac2008+tac2009", "tac2008_systems+tac2009_systems"} <= set(pd.read_csv(figures / "table1.csv")["corpus"])
+    assert {"tac2008", "tac2008_systems+tac2009_systems"} <= set(
+        pd.read_csv(figures / "table1.csv")["corpus"]
+    )
     assert pd.read_csv(figures / "importance_table.csv")["update"].count() == 11
     assert not pd.read_csv(figures / "claims.csv")["reason"].str.contains("licensed").any()

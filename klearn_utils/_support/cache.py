@@ -42,8 +42,8 @@ def installed_versions() -> dict[str, str]:
     versions: dict[str, str] = {}
     for package in distributions():
         if package.read_text("METADATA") or package.read_text("PKG-INFO"):
-            metadata = package.metadata
-            versions.setdefault(metadata.get("Name", ""), metadata.get("Version", ""))
+            metadata = package.metadata.json
+            versions.setdefault(str(metadata.get("name", "")), str(metadata.get("version", "")))
     return {name: version for name, version in sorted(versions.items()) if name}
 
 
@@ -77,14 +77,14 @@ sys.addaudithook(_note_reading)
 
 def _is_the_users(path: str) -> bool:
     """Other files are known by a version or a pin, or are the system's."""
-    return not is_installed(path) and not any(
-        map(Path(path).is_relative_to, (cache_folder(), "/proc", "/sys"))
-    )
+    others = str(cache_folder()), "/proc", "/sys"
+    return not is_installed(path) and not any(Path(path).is_relative_to(folder) for folder in others)
 
 
 @contextmanager
 def _files_read() -> Iterator[set[str]]:
-    _WATCHERS.append(paths := set())
+    paths: set[str] = set()
+    _WATCHERS.append(paths)
     try:
         yield paths
     finally:

@@ -22,7 +22,7 @@ import pandas as pd
 
 from klearn_utils._support.storage import PACKAGE
 
-_INSTALLED = (PACKAGE, sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
+_INSTALLED = (str(PACKAGE), sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
 _PLAIN = {type(None), bool, int, float, complex, str, bytes}
 # Code that uses one of these can reach what its text does not name.
 _OPAQUE = {"eval", "exec", "globals", "input", "__import__", "import_module", "environ", "getenv"}
@@ -34,7 +34,7 @@ class Unknowable(Exception):
 
 
 def is_installed(path: str | Path) -> bool:
-    return any(map(Path(path).is_relative_to, _INSTALLED))
+    return any(Path(path).is_relative_to(folder) for folder in _INSTALLED)
 
 
 def fingerprint(value: Any) -> str:

@@ -49,7 +49,8 @@ def warn_of_unused_criterion(corpus: str, reading: Group, user: str) -> None:
     from klearn_utils.toolkit.corpora.catalog import open_corpus
 
     def texts(criterion: str | None) -> Iterator[tuple[str, list[str]]]:
-        _, topics = open_corpus(corpus, **reading | {"criterion": criterion})
+        rated: Group = reading | {"criterion": criterion}
+        _, topics = open_corpus(corpus, **rated)
         return ((topic.id, [summary.text for summary in topic.summaries]) for topic in topics)
 
     if not reading["criterion"]:

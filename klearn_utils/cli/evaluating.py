@@ -90,7 +90,7 @@ def evaluate(
         options["units"] = Words(language or "english", keep_stop_words)
 
     def under(criterion: str | None) -> "Evaluation":
-        rated = reading | {"criterion": criterion}
+        rated: Group = reading | {"criterion": criterion}
         if released_conventions:
             return _as_released(corpus, rated, names, **splits, **typed(language=language))
         return cross_validate(corpus, names, **rated, **splits, **options)

@@ -25,9 +25,10 @@ def load_plugin(path: str | Path) -> list[str]:
         _run(source, file)
         _check_entries()
     except (Exception, SystemExit) as error:
-        for registry, before in ((METHODS, methods), (CORPORA, corpora)):
-            registry.clear()
-            registry.update(before)
+        METHODS.clear()
+        METHODS.update(methods)
+        CORPORA.clear()
+        CORPORA.update(corpora)
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == str(file)]
         where = f" at line {lines[-1]}" if lines else ""

@@ -167,11 +167,11 @@ class Prior:
         if not self.model:
             return self
         warn(f"{user} uses only the K of this {self.method} scorer. For all of its terms, use `score`.")
-        return Prior(**self.contents() | {"model": {}})
+        return Prior(**self.contents(model={}))
 
-    def contents(self) -> dict[str, Any]:
+    def contents(self, **changes: Any) -> dict[str, Any]:
         """The arguments that would build this prior again."""
-        return {each.name: getattr(self, each.name) for each in dataclasses.fields(Prior)}
+        return {each.name: getattr(self, each.name) for each in dataclasses.fields(Prior)} | changes
 
     def record(self) -> dict[str, Any]:
         return {

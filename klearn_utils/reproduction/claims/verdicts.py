@@ -88,7 +88,9 @@ def weigh(claim: Claim, found: Measurement) -> Verdict:
         return Verdict(NOT_FOUND, "there is no effect at all")
     if _outside(claim, effect):
         is_threshold = 0 not in claim.predicted
-        return Verdict(NOT_FOUND, f"it is not {_predicted(claim)}" if is_threshold else "it goes the other way")
+        return Verdict(
+            NOT_FOUND, f"it is not {_predicted(claim)}" if is_threshold else "it goes the other way"
+        )
     if below_the_paper:
         return Verdict(NOT_FOUND, "any effect is well below the paper's")
     if most < claim.smallest:
@@ -143,7 +145,9 @@ def _judged(claim: Claim, rows: pd.DataFrame) -> dict[str, str]:
             for name, reading, own in zip(names, readings, said, strict=True)
             if reading not in tuple(Reading) and own.word != UNCLEAR and own.holds != verdict.holds
         ),
-        "beside": "; ".join(f"{name}: {each.effect}" for name, each in zip(names[1:], found[1:], strict=True)),
+        "beside": "; ".join(
+            f"{name}: {each.effect}" for name, each in zip(names[1:], found[1:], strict=True)
+        ),
     }
 
 

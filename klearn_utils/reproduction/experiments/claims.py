@@ -32,11 +32,6 @@ CAVEAT = (
     "We could check this only because the authors published their code. Our articles are not theirs, and that code "
     "may not be the version behind the paper. So this suggests how their numbers arose, and does not prove it."
 )
-TABLE_CAPTION = (
-    "Agreement is a rank correlation: 0 is chance, and 1 is ranking summaries exactly as people do. The last column "
-    "is our own implementation. It ranks only machine-written summaries, since rebuilt articles lack some of the "
-    "words that people used. That raises every row, so compare the gaps between rows."
-)
 # The paper's further claims, each in words that need no table.
 PICTURES = {
     "known_words": "words such as “said” are known",
@@ -80,6 +75,22 @@ class Answer:
         shown = pd.DataFrame(columns).reindex(rows).rename(index=RESULTS)
         return shown.rename_axis("Agreement with human ratings")
 
+    def table_caption(self) -> str:
+        caption = (
+            "Agreement is a rank correlation: 0 is chance, and 1 is ranking summaries exactly as people do. "
+            "The last column is our own implementation."
+        )
+        if self.suite.systems_only:
+            why = (
+                ", since rebuilt articles lack some of the words that people used"
+                if self.suite.name == "open"
+                else ""
+            )
+            caption += (
+                f" It ranks only machine-written summaries{why}. So go by its gaps, and not by its level."
+            )
+        return caption
+
     def what_we_found(self) -> str:
         erased, sound = self._read("weights_erased", "result"), self._read("sound_gains", "setting")
         if erased is None or sound is None:
@@ -98,7 +109,11 @@ class Answer:
             if kept["ms_d"] == kept["no_k"]:
                 rerun += " Their best method escapes the handicap by accident: in the code, its list ends up empty."
         gain = sound["MS|D"]
-        size = f"{gain.iloc[0]:.3f}" if len(gain) == 1 else f"{gain.min():.3f} to {gain.max():.3f}, by how we measure"
+        size = (
+            f"{gain.iloc[0]:.3f}"
+            if len(gain) == 1
+            else f"{gain.min():.3f} to {gain.max():.3f}, by how we measure"
+        )
         fair = f"learned knowledge does help. It adds {size}, where the paper reports {paper.gain('ms_d')}"
         if self._claim("ms_d_beats_uniform")["verdict"] not in (HOLDS, SMALLER):
             fair = "learned knowledge gives no clear gain"
@@ -120,10 +135,11 @@ class Answer:
         gap = (rows["released"] - rows["paper"]).abs().max()
         gain, adds = erased["released"] - erased.loc["uniform", "released"], rows["weights_add"]
         yield (
-            f"The paper's main numbers {'roughly replicate' if gap < 0.05 else 'do not replicate'} under the authors' own "
+            f"The paper's main numbers {'roughly' if gap < 0.05 else 'do not'} replicate under the authors' own "
             f"steps. The baseline and the three learners in their code are within {gap:.3f} of the published agreement. "
             f"MS|D, which learns from example summaries, gains {gain['ms_d']:.3f} over the baseline (the paper: "
-            f"{paper.gain('ms_d')}). HPL, which learns from ratings, gains {gain['hpl']:.3f} (the paper: {paper.gain('hpl')})."
+            f"{paper.gain('ms_d')}). HPL, which learns from ratings, gains {gain['hpl']:.3f} (the paper: "
+            f"{paper.gain('hpl')})."
         )
         ms_d = f"Erasing MS|D's learned weights, and keeping its list of words, costs {adds['ms_d']:z.3f}."
         if gain["ms_d"] == gain["no_k"]:

@@ -15,12 +15,10 @@ from klearn_utils.reproduction.claims.evidence import Evidence
 from klearn_utils.reproduction.claims.statements import CLAIMS
 from klearn_utils.reproduction.study import paper
 from klearn_utils.reproduction.study.notebook import Study
-from klearn_utils.reproduction.study.nulls import shuffled_k, shuffled_ratings
+from klearn_utils.reproduction.study.nulls import shuffled_k
 from klearn_utils.reproduction.study.readings import Reading
-from klearn_utils.reproduction.study.recall import recalled
 from klearn_utils.reproduction.study.suites import Suite, title
 from klearn_utils.toolkit.corpora.catalog import BUILT_IN
-from klearn_utils.toolkit.evaluation.cross_validation import cross_validate
 from klearn_utils.toolkit.evaluation.results import Evaluation
 from klearn_utils.toolkit.methods.registry import BASELINES, LEARNERS, METHODS, added_methods, choose, label
 

@@ -47,7 +47,8 @@ def _what_erasing_does(rows: pd.DataFrame) -> str:
     clearly_worse = rows.index[(rows["weights_add_low"] > 0) & (rows["weights_add"] > 0.01)]
     if clearly_worse.empty:
         return "Erasing the learned word weights does no clear harm"
-    return f"Erasing the learned word weights harms only what was {', '.join(map(RESULTS.__getitem__, clearly_worse)).lower()}"
+    harmed = " or ".join(RESULTS[name].lower() for name in clearly_worse)
+    return f"Erasing the word weights harms only what was {harmed}"
 
 
 @draws("weights_erased")
@@ -61,7 +62,9 @@ def weights_erased(table: pd.DataFrame) -> Figure:
         ax.plot(rows[column], range(len(rows)), linestyle="", **mark)
     ax.set_yticks(range(len(rows)), [RESULTS[name] for name in rows.index])
     ax.set_ylim(len(rows) - 0.5, -0.5)
-    ax.set_xlabel(f"agreement with human ratings (0 is chance, 1 is perfect)\nour reruns are on {rows['corpus'].iloc[0]}")
+    ax.set_xlabel(
+        f"agreement with human ratings (0 is chance, 1 is perfect)\nour reruns are on {rows['corpus'].iloc[0]}"
+    )
     ax.grid(axis="y", color="#eeeeee")
     figure.legend(loc="outside lower center", ncols=plots.columns(3), handletextpad=0.4, columnspacing=1.2)
     figure.suptitle(_what_erasing_does(rows))

@@ -1,5 +1,7 @@
 """How a reader's scores fare as the history grows."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -7,7 +9,7 @@ from klearn_utils.reproduction.figures import parts
 from klearn_utils.reproduction.figures.catalog import draws
 from klearn_utils.reproduction.figures.parts import BLUE, GREY, RED
 
-LOOKS = {
+LOOKS: dict[str, dict[str, Any]] = {
     "Reader": {"color": RED, "marker": "s"},
     "the paper's score": {"color": BLUE, "marker": "o"},
     "has read nothing": {"color": GREY, "linestyle": "--"},

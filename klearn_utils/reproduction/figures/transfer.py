@@ -1,5 +1,7 @@
 """How far the shipped scorers travel."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -8,7 +10,7 @@ from klearn_utils.reproduction.figures.catalog import draws
 from klearn_utils.reproduction.figures.parts import BLUE, GREY, RED
 
 SCORERS = ("robust", "general", "coverage", "js")
-LOOKS = {
+LOOKS: dict[str, dict[str, Any]] = {
     "unseen": {"color": RED, "marker": "s"},
     "development": {"color": BLUE, "marker": "o", "markerfacecolor": "white"},
 }

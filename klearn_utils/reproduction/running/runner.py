@@ -112,7 +112,9 @@ def _check(parameters: dict[str, Any], accepted: list[dict[str, Any]]) -> None:
 
 def _suite(parameters: dict[str, Any], download: bool) -> Suite:
     language = Words(parameters.get("language", "english"), keep_stop_words=True).language
-    reading = {name: parameters.get(name) for name in ("corpus", "columns", "encoding", "criterion", "tie")}
+    reading: dict[str, Any] = {
+        name: parameters.get(name) for name in ("corpus", "columns", "encoding", "criterion", "tie")
+    }
     return choose_suite(parameters.get("suite", "auto"), language=language, download=download, **reading)
 
 

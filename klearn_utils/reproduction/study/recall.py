@@ -28,7 +28,9 @@ _CORPUS_OF: WeakKeyDictionary[Counts, Any] = WeakKeyDictionary()  # hashing the 
 def _(counts: Counts) -> Any:
     if counts not in _CORPUS_OF:
         _CORPUS_OF[counts] = essence(counts.corpus)
-    rows = counts.rows.assign(ratings=[repr(dict(each)) for each in counts.rows["ratings"]])  # quicker to hash
+    rows = counts.rows.assign(
+        ratings=[repr(dict(each)) for each in counts.rows["ratings"]]
+    )  # quicker to hash
     tables = [each.sorted_indices() for each in (counts.texts, counts.sources, counts.backgrounds)]
     arrays = [(table.data, table.indices, table.indptr) for table in tables]
     units = type(counts.units), counts.units.spec(), counts.vocabulary

@@ -277,9 +277,7 @@ def choose_suite(
         return SUITES.get(name, OPEN)
     if problem and name == "tac":
         note = f"This run uses the paper's own data alone, since our other files could not be downloaded. {problem}"
-        return replace(
-            TAC, note=note, domains=(), news=(), updates="", downloads=False, further=()
-        )
+        return replace(TAC, note=note, domains=(), news=(), updates="", downloads=False, further=())
     if problem:
         raise UnavailableError(f"{problem} The offline suite needs no download.")
     return SUITES[name]

@@ -22,8 +22,10 @@ GivenPriors: TypeAlias = PriorSource | Iterable[PriorSource] | Mapping[str, Prio
 def _sources(given: PriorSource | Iterable[PriorSource]) -> list[PriorSource]:
     sources: list[PriorSource] = []
     for each in [given] if isinstance(given, Prior | Path | str) else given:
-        is_a_list = isinstance(each, str) and not Path(each).expanduser().is_file()
-        sources += comma_separated(each) if is_a_list else [each]
+        if isinstance(each, str) and not Path(each).expanduser().is_file():
+            sources += comma_separated(each)
+        else:
+            sources.append(each)
     return list(dict.fromkeys(sources))
 
 

@@ -54,11 +54,11 @@ class Scorer(Prior):
 
     @classmethod
     def of(cls, prior: Prior, terms: Terms) -> "Scorer":
-        return cls(**prior.contents() | {"model": {}}, terms=terms)
+        return cls(**prior.contents(model={}), terms=terms)
 
     @cached_property
     def prior(self) -> Prior:
-        return Prior(**self.contents() | {"model": {}})
+        return Prior(**self.contents(model={}))
 
     @cached_property
     def base(self) -> Prior:
