@@ -131,7 +131,7 @@ def _comparable(methods: Collection[str], best: str | None) -> Iterator[tuple[st
 def _with_k_shuffled(result: Evaluation, tests: Sequence[np.ndarray], seed: int) -> pd.DataFrame:
     """The held-out scores again, with the weights of each of the paper's Ks dealt out to its words at random."""
     scores = result.scores.copy()
-    for method in {"idf", *LEARNERS, "optimal"} & set(scores):
+    for method in {"idf", *LEARNERS} & set(scores):
         shuffled = [shuffled_k(prior, seed + fold) for fold, prior in enumerate(result.priors[method])]
         scores[method] = held_out_scores(result.counts, tests, shuffled)
     return scores
@@ -154,7 +154,10 @@ def record_claims(
         shuffled[name] = _with_k_shuffled(result, study.test_topics(name, folds, seed), seed)
         taus, by_chance = result.taus, {m: topic_taus(result.counts, s) for m, s in shuffled[name].items()}
         for key, method, other in _comparable(taus.columns, result.best_baseline):
-            record(key, name, taus[method] - taus[other], by_chance[method] - by_chance[other])
+            if method == "optimal":  # a training fit passes no verdict, so it needs no null
+                evidence.record(key, name, result.difference(method, other), reading=readings.get(name))
+            else:
+                record(key, name, taus[method] - taus[other], by_chance[method] - by_chance[other])
 
     # References are people's, so systems alone cannot test this. Skipping ranks them as the paper does.
     with_people = [name for name in reversed(readings) if name != study.suite.systems_only]
