@@ -98,8 +98,8 @@ def test_a_claim_that_holds_with_people_is_never_not_found(evidence):
 
 
 def test_without_a_null_nothing_holds(evidence):
-    evidence.record("document_between", "toy", around(0.9, 1))
-    assert list(verdict_on(evidence, "document_between")[["verdict", "reason"]]) == [
+    evidence.record("known_words", "toy", around(0.9, 1))
+    assert list(verdict_on(evidence, "known_words")[["verdict", "reason"]]) == [
         "unclear",
         "no null was run",
     ]

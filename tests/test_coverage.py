@@ -15,7 +15,7 @@ from klearn_utils import (
     score,
     summarize,
 )
-from klearn_utils._support.errors import KLearnError
+from klearn_utils._support.errors import KLearnError, KLearnWarning
 from klearn_utils.reproduction.experiments.beyond_the_paper import agreement, fitted_topics, scores
 from klearn_utils.toolkit.scorers.junk import PADDINGS, share_raised, spoiled
 from klearn_utils.toolkit.scorers.term_values import score_texts
@@ -75,7 +75,8 @@ def test_robust_needs_no_download_and_no_other_text_moves_a_score(town, offline)
     assert score(town.select([3]), "robust")["theta"].tolist() == pytest.approx(whole[counts.topic == 3])
     explained = explain(town, town.topics[3].id, "robust").summaries[0]
     assert explained.theta == pytest.approx(whole[counts.topic == 3].max())
-    assert summarize(town.topics[3].documents, "robust", words=30)
+    with pytest.warns(KLearnWarning, match="only the K"):
+        assert summarize(town.topics[3].documents, "robust", words=30)
 
 
 def test_robust_scores_texts_with_one_unit_or_none():

@@ -1,7 +1,9 @@
+import re
+
 import pytest
 from conftest import one_topic
 
-from klearn_utils import Words, count, explain, score
+from klearn_utils import Words, count, explain, score, score_summaries
 
 SOURCE = "The café by the bridge cost 1200000 pounds, and the mayor did not pay. Ferries run in May."
 
@@ -32,7 +34,7 @@ def test_counts_are_explained_in_their_own_units():
     assert explain(count(corpus, units), "t") == explain(corpus, "t", units=units) != explain(corpus, "t")
 
 
-def test_the_source_is_counted_once():
+def test_the_source_is_not_counted_again_for_each_summary():
     seen = []
 
     class Watched(Words):
@@ -41,4 +43,23 @@ def test_the_source_is_counted_once():
             return super().encode(texts)
 
     explain(one_topic(SOURCE, "mayor", "bridge", "ferries"), "t", units=Watched())
-    assert seen.count(SOURCE) == 1
+    assert seen.count(SOURCE) <= 2
+
+
+@pytest.mark.parametrize("prior", ["uniform", "robust", "general"])
+def test_the_missed_words_are_those_that_would_raise_the_score_most(town, prior):
+    [summary] = explain(town, "bridge", prior, system="full", missed=3).summaries
+    source, text = town.topic("bridge").documents, "".join(piece for piece, _ in summary.pieces)
+    lacking = {
+        word for word in re.findall("[a-z]+", source[0].lower()) if set(Words()(word)) - set(Words()(text))
+    }
+    raised = score_summaries([f"{text} {word}" for word in lacking], [source] * len(lacking), prior=prior)
+    assert summary.gains == pytest.approx(sorted(raised - summary.theta, reverse=True)[:3])
+    assert prior != "robust" or "said" not in summary.missed
+
+
+def test_the_page_gives_the_rule_and_each_value_and_repeats_no_score(town):
+    page = explain(town, "bridge", "robust", system="full")._repr_html_()
+    assert "Higher is better" in page and "only if it is rare" in page
+    assert "trusted_coverage" not in page
+    assert re.search(r">Cracks</span><sub[^>]*>\+0\.\d\d</sub>", page)

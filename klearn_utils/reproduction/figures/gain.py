@@ -23,7 +23,7 @@ MARKS: dict[str, dict[str, Any]] = {
     "paper": {"label": "the paper", "color": "black", "marker": "|", "markersize": 9, "markeredgewidth": 1.4},
     "released": {"label": "our rerun of their steps", "color": BLUE, "marker": "o", "markersize": 5},
     "erased": {
-        "label": "the same, with every word on the list given one weight",
+        "label": "weights erased: the same list of words, all equally known",
         "color": RED,
         "marker": "o",
         "markersize": 9,

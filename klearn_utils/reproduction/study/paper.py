@@ -94,6 +94,3 @@ IMPORTANCE = pd.DataFrame.from_dict(
     orient="index",
     columns=["paper_generic", "paper_update"],
 )
-
-# Reference-free tau on SummEval relevance, untrained on it: Liu et al. (2023), Table 1, read second-hand.
-SUMMEVAL_PEERS = {"BARTScore": 0.273, "G-Eval with GPT-4": 0.433}
