@@ -28,6 +28,7 @@ from klearn_utils.core.corpus import pool
 from klearn_utils.reproduction.figures import parts as plots
 from klearn_utils.reproduction.figures.table1 import table1_intervals
 from klearn_utils.toolkit.evaluation.extract_metrics import mover_score
+from klearn_utils.toolkit.evaluation.presentation import short_labels
 from klearn_utils.toolkit.methods.registry import METHODS, Method
 
 FEW_SYSTEMS = pytest.mark.filterwarnings("ignore:.* has only [34] systems")
@@ -244,3 +245,9 @@ def test_a_refusal_names_the_way_round():
     ):
         with pytest.raises(KLearnError, match=advice):
             mistake()
+
+
+@pytest.mark.parametrize("ending", ["_f1_rescaled_baseline", "", "_" + "x" * 40])
+def test_long_names_that_differ_in_the_middle_get_distinct_labels(ending):
+    large, base = short_labels([f"bertscore_roberta_{size}{ending}" for size in ("large", "base")])
+    assert "large" in large and "base" in base

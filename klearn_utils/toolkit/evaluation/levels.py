@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from klearn_utils._support.errors import KLearnError, some, warn
 from klearn_utils._support.ties import tied
@@ -96,6 +97,7 @@ class SystemLevel:
     """Does a method order the systems' means as people do? Both systems and groups of topics are samples.
 
     The interval is Boot-Both, of Deutsch, Dror and Roth (2021), and the p comes from the same resamples.
+    Under Pearson's r that is too narrow, so there the percentiles are expanded as in Hesterberg (2015).
     """
 
     def __init__(
@@ -111,6 +113,11 @@ class SystemLevel:
         self.caution = too_few(groups)
         columns = [human, *scores.to_numpy().T]
         people, *methods = _system_means(columns, pd.factorize(systems)[0], pd.factorize(groups)[0], seed)
+        size = people.shape[1]
+        # The law that a normal quantile of the resamples really follows.
+        self._law = (
+            stats.t(size - 1, scale=np.sqrt(size / (size - 1))) if coefficient == "pearson" else stats.norm
+        )
         sample = np.indices(people.shape)[0].ravel()
         self.correlations = {  # on the whole corpus first, then on each resample
             name: correlations(means.ravel(), people.ravel(), sample, len(people), coefficient)
@@ -122,7 +129,8 @@ class SystemLevel:
 
     def interval(self, method: str, less: str | None = None) -> Estimate:
         values = self.correlations[method] - (0 if less is None else self.correlations[less])
-        return Estimate(float(values[0]), *map(float, pd.Series(values[1:]).quantile([0.025, 0.975])))
+        percentiles = stats.norm.cdf(self._law.ppf([0.025, 0.975]))
+        return Estimate(float(values[0]), *map(float, pd.Series(values[1:]).quantile(percentiles)))
 
     def test(self, method: str, other: str) -> tuple[float, float]:
         """Twice the share of resamples on the rarer side of 0. It has no smallest detectable difference."""
@@ -131,4 +139,5 @@ class SystemLevel:
             return np.nan, np.nan
         draws = differences[1:][~np.isnan(differences[1:])]
         rarer = min((draws <= 0).sum(), (draws >= 0).sum())
-        return min(1.0, float(2 * (rarer + 1) / (len(draws) + 1))), np.nan
+        share = min(0.5, (rarer + 1) / (len(draws) + 1))
+        return float(2 * self._law.cdf(stats.norm.ppf(share))), np.nan
