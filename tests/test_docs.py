@@ -26,6 +26,7 @@ EXAMPLES_OF = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("page", "language"), EXAMPLES_OF, ids=lambda part: getattr(part, "name", part))
 def test_the_examples_run(page, language, tmp_path, offline):
     shutil.copytree(EXAMPLES, tmp_path / "data/examples")
