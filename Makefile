@@ -1,6 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
-# TESTS="" adds those that run every notebook, as CI does.
+# TESTS="" adds those that run every notebook and the manual's examples, as CI does.
 TESTS ?= not slow
 BIN := $(VENV)/bin
 

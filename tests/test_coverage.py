@@ -16,7 +16,7 @@ from klearn_utils import (
     summarize,
 )
 from klearn_utils._support.errors import KLearnError, KLearnWarning
-from klearn_utils.reproduction.experiments.beyond_the_paper import agreement, fitted_topics, scores
+from klearn_utils.reproduction.experiments.beyond_the_paper import blind_scores, fitted_topics, taus_and_gains
 from klearn_utils.toolkit.scorers.junk import PADDINGS, share_raised, spoiled
 from klearn_utils.toolkit.scorers.term_values import score_texts
 
@@ -107,7 +107,7 @@ def test_no_prior_travels_to_an_article_that_it_was_fitted_on(downloads):
     corpora = [count(name).summaries() for name in ("rose_protocol", "summeval_op", "blanc")]
     fitted = {"general": fitted_topics("general", corpora)}
     scorers = ["length", "uniform", "general", "robust"]
-    rose, reviews, blanc = (agreement(each, scorers, fitted).set_index("scorer") for each in corpora)
+    rose, reviews, blanc = (taus_and_gains(each, scorers, fitted).set_index("scorer") for each in corpora)
     assert rose.loc["general", "dropped"] >= 2
     assert "general" not in reviews.index
     assert 100 <= blanc.loc["general", "dropped"] < 110
@@ -119,4 +119,4 @@ def test_a_development_corpus_is_scored_by_a_weight_fitted_without_it(downloads)
     weight = robust.training["drift_without"]["squality_eval"]
     expected = score_texts(counts, robust.reweighted(trusted_coverage=1, drift=weight))
     assert weight != robust.terms.weights["drift"]
-    assert scores(counts, ["robust"], {})["robust"].tolist() == pytest.approx(expected)
+    assert blind_scores(counts, ["robust"], {})["robust"].tolist() == pytest.approx(expected)

@@ -64,7 +64,7 @@ def warn_of_unused_criterion(corpus: str, reading: Group, user: str) -> None:
         no_effect(f"{user} reads no ratings", criterion=reading["criterion"])
 
 
-def prior_and_units(name: str, language: str | None, keep_stop_words: bool) -> tuple["Prior", "Units"]:
+def prior_from_flags(name: str, language: str | None, keep_stop_words: bool) -> tuple["Prior", "Units"]:
     """A saved prior brings its own units; flags that contradict them are refused."""
     from klearn_utils.core.text.units import Words
     from klearn_utils.toolkit.scorers import loading

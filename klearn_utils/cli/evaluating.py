@@ -151,10 +151,10 @@ def _warn_of_unused(
 
 def _show(table: "pd.DataFrame", output: Format, figure: Path | None) -> None:
     from klearn_utils._support.tables import to_csv
-    from klearn_utils.toolkit.evaluation.presentation import as_latex, as_text, notes
+    from klearn_utils.toolkit.evaluation.presentation import as_latex, as_plain_text, notes
 
     if output is Format.table:
-        print(as_text(table))
+        print(as_plain_text(table))
     else:
         sys.stdout.write(to_csv(table) if output is Format.csv else as_latex(table))
         print(notes(table), file=sys.stderr)

@@ -11,7 +11,7 @@ from klearn_utils._support.errors import KLearnError
 from klearn_utils.cli.common import (
     no_effect,
     one_criterion,
-    prior_and_units,
+    prior_from_flags,
     refuse_to_overwrite,
     warn_of_unused_criterion,
 )
@@ -80,7 +80,7 @@ def score(
         person = one_reader.open_reader(reader, reading.get("encoding"), language, keep_stop_words)
         table, caption = one_reader.scores(person, topics, words), f"Scores for a reader of {reader}."
     else:
-        loaded, units = prior_and_units(prior, language, keep_stop_words)
+        loaded, units = prior_from_flags(prior, language, keep_stop_words)
         options = {"units": units, "words": words, **reading, **scoring, **workers}
         caption = f"Scores under the prior {prior}."
         if by:
@@ -135,7 +135,7 @@ def summarize(
         if not (lines := person.summarize(documents, words)):
             print("There is nothing new here for this reader.", file=sys.stderr)
     else:
-        loaded, units = prior_and_units(prior, language, keep_stop_words)
+        loaded, units = prior_from_flags(prior, language, keep_stop_words)
         lines = summarizing.summarize(
             documents, loaded, words=words, background=background, units=units, **typed(seed=seed)
         )
@@ -161,7 +161,7 @@ def explain(
     from klearn_utils import load_corpus
     from klearn_utils.toolkit.evaluation import explanation
 
-    loaded, units = prior_and_units(prior, language, keep_stop_words)
+    loaded, units = prior_from_flags(prior, language, keep_stop_words)
     reading = one_criterion(reading)
     result = explanation.explain(load_corpus(corpus, **reading), topic, loaded, system=system, units=units)
     warn_of_unused_criterion(corpus, reading, "explain")

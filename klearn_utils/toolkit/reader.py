@@ -22,7 +22,7 @@ from klearn_utils.core.extraction.summarizers import Pool
 from klearn_utils.core.text.counts import Matrix
 from klearn_utils.core.text.languages import warn_of_another_language
 from klearn_utils.core.text.units import Encoded, Words, tally
-from klearn_utils.toolkit.scorers.coverage import importance
+from klearn_utils.toolkit.scorers.coverage import word_importance
 from klearn_utils.toolkit.scorers.loading import load_prior
 from klearn_utils.toolkit.scorers.weighted_scorer import Scorer, Terms
 
@@ -113,7 +113,7 @@ class Reader:
         known, familiar = _recognised(own, met_in, _weights(met, read, idf), index.weights)
 
         idf_here = _rarity(met + own.sum(axis=0), read + own.shape[0])
-        mass = importance(times[times > 0], np.where(np.isnan(idf), idf_here, idf))
+        mass = word_importance(times[times > 0], np.where(np.isnan(idf), idf_here, idf))
         worth = mass * (1 - (1 - KEPT) * known) * (1 - (1 - KEPT) * familiar)
         columns = {"importance": mass, "known": known, "familiar": familiar, "worth": worth}
         return pd.DataFrame(columns, pd.Index(vocabulary, dtype=object, name="unit"))

@@ -116,7 +116,7 @@ _KLEARN = {
         "the largest gap in τ, over JS, KL and MS|D", (-inf, 0.01), no_difference=True, needs_tac=True),
     "document_between": _central(Claim(
         "A document usually lies between its summary and K", "Fig. 2, six topics", "share of topics", (0.5, inf),
-        smallest=SHARE, limit="a share of topics is a blunt measure, and the next claim has a finer one")),
+        smallest=SHARE, limit="a share is a blunt measure, so we also test how far beyond, as a claim of ours")),
     "geometry_needs_k": _ours("A summary lies further beyond its document under the inferred K than under a shuffled one",
         "extra margin, in nats", NATS),
     "known_words": _central(Claim(

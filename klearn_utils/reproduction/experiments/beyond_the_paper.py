@@ -62,7 +62,7 @@ def fitted_topics(name: str, corpora: Sequence[Counts]) -> list[str]:
     return [pooled.topics[position].id for position in shared_articles(pooled, fitted)]
 
 
-def scores(counts: Counts, scorers: Sequence[str], fitted: Fitted) -> pd.DataFrame:
+def blind_scores(counts: Counts, scorers: Sequence[str], fitted: Fitted) -> pd.DataFrame:
     """Texts by scorers; NaN on an article that the scorer was fitted on."""
     corpus, columns = counts.corpus, {}
     ids = pd.Index([f"{corpus.name}/{topic.id}" for topic in corpus])[counts.topic]
@@ -75,9 +75,9 @@ def scores(counts: Counts, scorers: Sequence[str], fitted: Fitted) -> pd.DataFra
     return pd.DataFrame(columns, counts.rows.index)
 
 
-def agreement(counts: Counts, scorers: Sequence[str], fitted: Fitted) -> pd.DataFrame:
+def taus_and_gains(counts: Counts, scorers: Sequence[str], fitted: Fitted) -> pd.DataFrame:
     """A row a scorer, over the topics on which it may be tested."""
-    corpus, table = counts.corpus, scores(counts, scorers, fitted).dropna(axis=1, how="all")
+    corpus, table = counts.corpus, blind_scores(counts, scorers, fitted).dropna(axis=1, how="all")
     dropped = table.isna().groupby(counts.topic).any().reindex(range(len(corpus)), fill_value=False)
     taus, at_equal_length = (
         table.apply(partial(measure, counts)).mask(dropped.to_numpy())
@@ -99,4 +99,4 @@ def against_simple(taus: pd.DataFrame, groups: np.ndarray) -> pd.DataFrame:
 def raised(counts: Counts, scorers: Sequence[str], fitted: Fitted, size: int, seed: int) -> pd.DataFrame:
     """Edits by scorers: the share of `size` summaries whose score an edit raises."""
     trial = count(spoiled(counts.corpus, size, seed), counts.units)
-    return scores(trial, scorers, fitted).apply(partial(share_raised, trial))
+    return blind_scores(trial, scorers, fitted).apply(partial(share_raised, trial))

@@ -78,7 +78,7 @@ class Answer:
     def table_caption(self) -> str:
         caption = (
             "Agreement is a rank correlation: 0 is chance, and 1 is ranking summaries exactly as people do. "
-            "The last column is our own implementation."
+            "Look at the gaps between rows. The last column is our own implementation."
         )
         if self.suite.systems_only:
             why = (
@@ -86,9 +86,7 @@ class Answer:
                 if self.suite.name == "open"
                 else ""
             )
-            caption += (
-                f" It ranks only machine-written summaries{why}. So go by its gaps, and not by its level."
-            )
+            caption += f" It ranks only machine-written summaries{why}. That lifts the whole column."
         return caption
 
     def what_we_found(self) -> str:
@@ -107,14 +105,10 @@ class Answer:
         else:
             rerun = f"the published gain replicates, but learned knowledge explains little of it. {cause}"
             if kept["ms_d"] == kept["no_k"]:
-                rerun += " Their best method escapes the handicap by accident: in the code, its list ends up empty."
+                rerun += " Their best method escapes the handicap by accident: in our rerun its list ends up empty."
         gain = sound["MS|D"]
-        size = (
-            f"{gain.iloc[0]:.3f}"
-            if len(gain) == 1
-            else f"{gain.min():.3f} to {gain.max():.3f}, by how we measure"
-        )
-        fair = f"learned knowledge does help. It adds {size}, where the paper reports {paper.gain('ms_d')}"
+        size = f"between {gain.min():.3f} and {gain.max():.3f}" if len(gain) > 1 else f"{gain.iloc[0]:.3f}"
+        fair = f"learned knowledge does help, by {size}. The paper reports {paper.gain('ms_d')}"
         if self._claim("ms_d_beats_uniform")["verdict"] not in (HOLDS, SMALLER):
             fair = "learned knowledge gives no clear gain"
         return f"What we found: {rerun} Without the handicap, {fair}."
@@ -143,7 +137,7 @@ class Answer:
         )
         ms_d = f"Erasing MS|D's learned weights, and keeping its list of words, costs {adds['ms_d']:z.3f}."
         if gain["ms_d"] == gain["no_k"]:
-            ms_d = "In the released code MS|D's weights come out undefined, so it scores as if it had no knowledge at all."
+            ms_d = "Under their steps MS|D's weights come out undefined, so it scores as if it had no knowledge at all."
         yield (
             f"The {'larger gains do not' if max(adds['ms_u'], adds['ms_d']) < TAU else 'gains partly'} come from what was "
             f"learned. {ms_d} Its simpler form, MS|U, gains {gain['ms_u']:.3f}, and {gain['ms_u'] - adds['ms_u']:.3f} with "

@@ -95,7 +95,7 @@ def with_tests(table: pd.DataFrame, suite: Suite) -> pd.DataFrame:
     return shown.dropna(axis=1, how="all")
 
 
-def panels(table: pd.DataFrame, corpora: Sequence[str]) -> pd.DataFrame:
+def for_the_plot(table: pd.DataFrame, corpora: Sequence[str]) -> pd.DataFrame:
     """The table of the interval plot: these corpora, and then the paper's."""
     comparable = ~table["kind"].isin(["training fit", "uses references"])  # these would squash the rest
     ours = table[comparable if comparable.any() else ~comparable].set_index("corpus").loc[list(corpora)]

@@ -56,7 +56,8 @@ def table1_intervals(table: pd.DataFrame) -> Figure:
         values = rows.set_index("method")[["tau", "tau_low", "tau_high"]].reindex(list(kinds))
         plots.intervals(ax, values.set_axis(labels), looks, values["tau"].dropna().get("uniform"))
         ax.set_title(textwrap.fill(str(corpus), 44 if across == 2 else 22))
-    figure.supxlabel(_statistic(table) + "; each panel has its own scale" * (len(corpora) > 1))
+    scales = "; each panel has its own scale" if len(corpora) > 1 else ""
+    figure.supxlabel(_statistic(table) + scales)
     figure.legend(
         handles=key,
         loc="outside upper center",

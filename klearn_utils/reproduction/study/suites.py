@@ -133,7 +133,9 @@ class Suite:
         several = (*self.judged, *self.domains, *self.extraction, *self.untouched, *self.further)
         names = "+".join([*single, *several, self.systems_only]).split("+")
         corpora = [BUILT_IN[name] for name in names if name in BUILT_IN and self.own is None]
-        used = [*(source for corpus in corpora for source in corpus.downloads), *(RESOURCES * self.downloads)]
+        used = [source for corpus in corpora for source in corpus.downloads]
+        if self.downloads:
+            used += RESOURCES
         return list(dict.fromkeys(used))
 
 

@@ -106,7 +106,8 @@ class Explanation:
             terms = f" ({summary.breakdown})" if summary.breakdown else ""
             coloured = Text()
             for piece, effect in summary.pieces:
-                style = f"{'underline ' * (effect < 0)}black on {self.shade(effect)}" if effect else ""
+                underline = "underline " if effect < 0 else ""
+                style = f"{underline}black on {self.shade(effect)}" if effect else ""
                 coloured.append(printable(piece), style)
             ranked = sorted(dict(summary.pieces).items(), key=lambda pair: -pair[1])
             notes = {

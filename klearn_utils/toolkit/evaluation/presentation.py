@@ -100,7 +100,7 @@ def notes(table: pd.DataFrame) -> str:
     return "\n".join(map(printable, lines))
 
 
-def as_text(table: pd.DataFrame) -> str:
+def as_plain_text(table: pd.DataFrame) -> str:
     numbers = table.reindex(columns=["criterion", *SHOWN]).dropna(axis=1, how="all")
     return f"{to_terminal(numbers)}\n{notes(table)}"
 

@@ -18,7 +18,7 @@ from klearn_utils.core.folds import fold_groups
 from klearn_utils.core.model.prior import Prior
 from klearn_utils.core.text.counts import Counts
 from klearn_utils.toolkit.evaluation.levels import LEVELS, SystemLevel, TopicLevel, require_systems
-from klearn_utils.toolkit.evaluation.presentation import Labels, Methods, as_latex, as_text
+from klearn_utils.toolkit.evaluation.presentation import Labels, Methods, as_latex, as_plain_text
 from klearn_utils.toolkit.methods.registry import GIVEN_PRIOR, METRIC, kind
 
 if TYPE_CHECKING:
@@ -187,7 +187,7 @@ class Evaluation:
         return plot_intervals(self.table(level), ax, methods, labels, colors)
 
     def __repr__(self) -> str:
-        return as_text(self.table())
+        return as_plain_text(self.table())
 
 
 def criteria_table(results: Mapping[str, Evaluation]) -> pd.DataFrame:

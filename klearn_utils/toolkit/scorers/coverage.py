@@ -18,14 +18,14 @@ def covered(table: Matrix, texts: Matrix, topic: np.ndarray) -> np.ndarray:
     return sum_entries(texts, lookup(distributions(table), texts, topic))
 
 
-def importance(times: np.ndarray, idf: np.ndarray) -> np.ndarray:
+def word_importance(times: np.ndarray, idf: np.ndarray) -> np.ndarray:
     """D / K, with D the root of a unit's count in the source and K = 1 / (IDF + 1)."""
     return np.sqrt(times) * (idf + 1)
 
 
 def importance_mass(counts: Counts, idf: np.ndarray) -> Matrix:
     """The importance of each unit of each source."""
-    return with_entries(counts.sources, importance(counts.sources.data, idf[counts.sources.indices]))
+    return with_entries(counts.sources, word_importance(counts.sources.data, idf[counts.sources.indices]))
 
 
 def _phrases(counts: Counts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
