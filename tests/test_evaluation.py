@@ -161,7 +161,7 @@ def test_shuffled_human_scores_teach_nothing(realsumm, method):
     assert abs(evaluate(shuffled, method)["tau"][0]) < 0.04
 
 
-@pytest.mark.filterwarnings("ignore:.* in newsroom has almost nothing in common")
+@pytest.mark.filterwarnings("ignore:.* in (newsroom|summeval_op) has almost nothing in common")
 def test_learned_priors_beat_uniform_on_average(downloads):
     names = ["realsumm", "summeval", "newsroom", "summeval_op"]
     uniform, ms_d, hpl = np.mean([evaluate(name, "uniform,ms_d,hpl")["tau"] for name in names], axis=0)
