@@ -91,7 +91,8 @@ def test_every_notebook_runs_on_a_users_file_with_an_awkward_name(klearn, offlin
     shutil.copy(TOWN, tmp_path / f"{name}.csv")
     quick = ["-p", "n_runs", 2, "-p", "n_seeds", 1, "-p", "n_resamples", 4, "-p", "seed", 7]
     printed = klearn("reproduce", "--corpus", f"{name}.csv", "--out", "run", *quick).stdout
-    assert list(statuses(tmp_path / "run").values()) == ["ok"] * (len(PATHS) - 1) + ["skipped"]
+    expected = {path.name[:2]: "ok" for path in PATHS} | {"12": "skipped"}
+    assert statuses(tmp_path / "run") == expected
     assert set(pd.read_csv(tmp_path / "run/figures/claims.csv")["verdict"]) == {"not judged"}
     assert "MS|D" in printed
     table = pd.read_csv(tmp_path / "run/figures/table1.csv")

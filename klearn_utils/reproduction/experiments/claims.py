@@ -107,7 +107,7 @@ class Answer:
             if kept["ms_d"] == kept["no_k"]:
                 rerun += " Their best method escapes the handicap by accident: in our rerun its list ends up empty."
         gain = sound["MS|D"]
-        size = f"between {gain.min():.3f} and {gain.max():.3f}" if len(gain) > 1 else f"{gain.iloc[0]:.3f}"
+        size = f"between {gain.min():z.3f} and {gain.max():z.3f}" if len(gain) > 1 else f"{gain.iloc[0]:z.3f}"
         fair = f"learned knowledge does help, by {size}. The paper reports {paper.gain('ms_d')}"
         if self._claim("ms_d_beats_uniform")["verdict"] not in (HOLDS, SMALLER):
             fair = "learned knowledge gives no clear gain"
@@ -128,21 +128,25 @@ class Answer:
         rows = erased.loc[["uniform", "ms_u", "ms_d", "hpl"]]
         gap = (rows["released"] - rows["paper"]).abs().max()
         gain, adds = erased["released"] - erased.loc["uniform", "released"], rows["weights_add"]
+        outcome = "roughly replicate" if gap < 0.05 else "do not replicate"
+        if self.suite.name == "offline":
+            outcome = "are for other data, and need not come out here"
         yield (
-            f"The paper's main numbers {'roughly' if gap < 0.05 else 'do not'} replicate under the authors' own "
-            f"steps. The baseline and the three learners in their code are within {gap:.3f} of the published agreement. "
-            f"MS|D, which learns from example summaries, gains {gain['ms_d']:.3f} over the baseline (the paper: "
-            f"{paper.gain('ms_d')}). HPL, which learns from ratings, gains {gain['hpl']:.3f} (the paper: "
+            f"The paper's main numbers {outcome} under the authors' own "
+            f"steps. The baseline and the three learners in their code are within {gap:z.3f} of the published agreement. "
+            f"MS|D, which learns from example summaries, gains {gain['ms_d']:z.3f} over the baseline (the paper: "
+            f"{paper.gain('ms_d')}). HPL, which learns from ratings, gains {gain['hpl']:z.3f} (the paper: "
             f"{paper.gain('hpl')})."
         )
         ms_d = f"Erasing MS|D's learned weights, and keeping its list of words, costs {adds['ms_d']:z.3f}."
         if gain["ms_d"] == gain["no_k"]:
             ms_d = "Under their steps MS|D's weights come out undefined, so it scores as if it had no knowledge at all."
+        owed = "little" if max(adds["ms_u"], adds["ms_d"]) < TAU else "something"
+        needs = "does need" if adds["hpl"] >= TAU else "does not need"
         yield (
-            f"The {'larger gains do not' if max(adds['ms_u'], adds['ms_d']) < TAU else 'gains partly'} come from what was "
-            f"learned. {ms_d} Its simpler form, MS|U, gains {gain['ms_u']:.3f}, and {gain['ms_u'] - adds['ms_u']:.3f} with "
-            f"its weights erased. HPL {'does need' if adds['hpl'] >= TAU else 'does not need'} its weights: erasing them "
-            f"costs it {adds['hpl']:z.3f}."
+            f"The learners from example summaries owe {owed} to the weights that they learn. {ms_d} Its simpler form, "
+            f"MS|U, gains {gain['ms_u']:z.3f}, and {gain['ms_u'] - adds['ms_u']:z.3f} with its weights erased. "
+            f"HPL {needs} its weights: erasing them costs it {adds['hpl']:z.3f}."
         )
 
     def _averaging(self) -> Iterator[str]:
@@ -152,9 +156,9 @@ class Answer:
         yield (
             f"Averaging the knowledge of many readers {'helps' if kept.min() > TAU else 'does not always help'} under the "
             f"authors' steps{', partly because an average lists more words' if flat.min() > TAU else ''}. Averaging over "
-            f"kinds of text gains {kept['averaging_domains']:.3f}, and {flat['averaging_domains']:.3f} with the weights "
-            f"erased. Averaging over the people who rated gains {kept['averaging_annotators']:.3f}, and "
-            f"{flat['averaging_annotators']:.3f} with the weights erased."
+            f"kinds of text gains {kept['averaging_domains']:z.3f}, and {flat['averaging_domains']:z.3f} with the weights "
+            f"erased. Averaging over the people who rated gains {kept['averaging_annotators']:z.3f}, and "
+            f"{flat['averaging_annotators']:z.3f} with the weights erased."
         )
 
     def _sound_gain(self) -> Iterator[str]:
@@ -165,12 +169,13 @@ class Answer:
         lead = {HOLDS: "helps", SMALLER: "helps a little"}.get(self._claim("ms_d_beats_uniform")["verdict"])
         sentences = [
             f"Without the handicap, learned knowledge {lead or 'gives no clear gain'}.",
-            f"MS|D gains {gains['MS|D']:.3f} over the baseline, with a 95% interval from {gains['MS|D_low']:.3f} to "
-            f"{gains['MS|D_high']:.3f}, and {choices.loc['stop words kept', 'MS|D']:.3f} if words such as “the” are kept.",
+            f"MS|D gains {gains['MS|D']:z.3f} over the baseline, with a 95% interval from {gains['MS|D_low']:z.3f} to "
+            f"{gains['MS|D_high']:z.3f}, and {choices.loc['stop words kept', 'MS|D']:z.3f} if words such as "
+            "“the” are kept.",
         ]
         if (said := gains.get("Only “said” known")) is not None:
-            sentences.append(f"Knowing the one word “said” gains {said:.3f}.")
-        sentences.append(f"Dropping knowledge from the score gains {gains[label('no_k')]:.3f}.")
+            sentences.append(f"Knowing the one word “said” gains {said:z.3f}.")
+        sentences.append(f"Dropping knowledge from the score gains {gains[label('no_k')]:z.3f}.")
         ahead = choices[label("no_k")] - choices["MS|D"]
         favour = ahead.filter(like="rebuilt sources").mean() - ahead.filter(like="real sources").mean()
         if self.suite.name == "open" and favour > TAU:
@@ -204,7 +209,8 @@ class Answer:
         best = str(gains.loc["hpl"].idxmax())
         yield (
             "Our gains are no upper limit on what readers know. When we plant made-up knowledge worth "
-            f"{found['true']:.3f} in the same texts, HPL recovers {found['hpl']:z.3f} of it and MS|D {found['ms_d']:z.3f}. "
-            f"Of all our corpora HPL gains most on {title(best)}: {gains.loc['hpl', best]:.3f}, where dropping knowledge "
-            f"from the score gains {gains.loc['no_k', best]:.3f}."
+            f"{found['true']:z.3f} in the same texts, HPL recovers {found['hpl']:z.3f} of it and MS|D "
+            f"{found['ms_d']:z.3f}. "
+            f"Of all our corpora HPL gains most on {title(best)}: {gains.loc['hpl', best]:z.3f}, where dropping knowledge "
+            f"from the score gains {gains.loc['no_k', best]:z.3f}."
         )
