@@ -156,7 +156,7 @@ PHRASES = [
     "ends up empty",
     "needs the learned weights",
     "does not give",
-    "0.010 and 0.020",
+    "0.010 (up to 0.020",
     "no clear gain",
 ]
 
@@ -164,8 +164,8 @@ PHRASES = [
 @pytest.mark.parametrize(
     ("gains", "phrases"),
     [
-        ((0.09, 0.09, 0.01), ["explains little", "ends up empty", "0.010 and 0.020"]),
-        ((0.08, 0.08, 0.01), ["explains little", "0.010 and 0.020"]),
+        ((0.09, 0.09, 0.01), ["explains little", "ends up empty", "0.010 (up to 0.020"]),
+        ((0.08, 0.08, 0.01), ["explains little", "0.010 (up to 0.020"]),
         ((0.09, 0.01, 0.1), ["needs the learned weights"]),
         ((0, 0, 0), ["does not give", "no clear gain"]),
     ],

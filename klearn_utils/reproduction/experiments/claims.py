@@ -15,9 +15,9 @@ from klearn_utils.reproduction.study.suites import Suite, title
 from klearn_utils.toolkit.methods.registry import label
 
 CLAIM = (
-    "The paper's claim: a good summary leaves out what its reader already knows. The authors learn that knowledge "
-    "from example summaries, as a list of words with a weight for each. A summary score that uses it, they report, "
-    "agrees with human ratings much better than a baseline in which every word is equally known."
+    "The paper's claim: a good summary leaves out what its reader already knows. The authors learn that knowledge, "
+    "from example summaries or from ratings, as a list of words with a weight for each. A summary score that uses it, "
+    "they report, agrees with human ratings much better than a baseline in which every word is equally known."
 )
 WHAT_WE_RAN = {
     "open": "What we ran: every table and figure, on the paper's own rated summaries of 92 news topics, from a "
@@ -70,23 +70,20 @@ class Answer:
         columns = {
             "The paper": main["paper_tau"],
             "Our rerun of their steps": main["released_tau"],
-            "Without the handicap": deciding["tau"],
+            "Our version, without the handicap": deciding["tau"],
         }
         shown = pd.DataFrame(columns).reindex(rows).rename(index=RESULTS)
         return shown.rename_axis("Agreement with human ratings")
 
     def table_caption(self) -> str:
         caption = (
-            "Agreement is a rank correlation: 0 is chance, and 1 is ranking summaries exactly as people do. "
-            "Look at the gaps between rows. The last column is our own implementation."
+            "Agreement is a rank correlation: 0 is chance, and 1 is ranking summaries exactly as people do. With "
+            "knowledge dropped, the score rewards only varied words that are close to the articles."
         )
         if self.suite.systems_only:
-            why = (
-                ", since rebuilt articles lack some of the words that people used"
-                if self.suite.name == "open"
-                else ""
-            )
-            caption += f" It ranks only machine-written summaries{why}. That lifts the whole column."
+            caption += " The last column ranks only machine-written summaries, which lifts all of its rows."
+        if self.suite.name == "open":
+            caption += " Rebuilt articles would be unfair to people's summaries, since they lack some of their words."
         return caption
 
     def what_we_found(self) -> str:
@@ -95,20 +92,24 @@ class Answer:
             return "This run lacks Table 1 or the study of its gain, so it gives no overall answer."
         kept, flat = (erased[column] - erased.loc["uniform", "released"] for column in ("released", "erased"))
         cause = (
-            "The authors' code gives a summary no credit for a word that is missing from the list, such as a new name. "
-            "That handicaps the baseline."
+            "The score rewards a word for being new to the reader, but in the authors' code only if the word is on the "
+            "list. So a new name earns nothing, which handicaps the baseline."
         )
         if self._claim("ms_d_beats_uniform")["comes_out"] not in ("yes", "smaller"):
             rerun = f"following the authors' steps does not give the published gain here. {cause}"
         elif flat["ms_d"] < 0.75 * kept["ms_d"]:
-            rerun = f"the published gain replicates, and it needs the learned weights. {cause}"
+            rerun = f"the main gain replicates, and it needs the learned weights. {cause}"
         else:
-            rerun = f"the published gain replicates, but learned knowledge explains little of it. {cause}"
+            rerun = (
+                f"the main gain replicates, but in our rerun learned knowledge explains little of it. {cause}"
+            )
             if kept["ms_d"] == kept["no_k"]:
-                rerun += " Their best method escapes the handicap by accident: in our rerun its list ends up empty."
+                rerun += " Their best method's list ends up empty, which turns the reward off and the handicap with it."
         gain = sound["MS|D"]
-        size = f"between {gain.min():z.3f} and {gain.max():z.3f}" if len(gain) > 1 else f"{gain.iloc[0]:z.3f}"
-        fair = f"learned knowledge does help, by {size}. The paper reports {paper.gain('ms_d')}"
+        fair = f"learned knowledge does help, by {gain.iloc[0]:z.3f}"
+        if gain.max() > gain.iloc[0]:
+            fair += f" (up to {gain.max():z.3f} in other tests)"
+        fair += f", where the paper reports {paper.gain('ms_d')}"
         if self._claim("ms_d_beats_uniform")["verdict"] not in (HOLDS, SMALLER):
             fair = "learned knowledge gives no clear gain"
         return f"What we found: {rerun} Without the handicap, {fair}."
