@@ -170,7 +170,13 @@ def _row(key: str, claim: Claim, rows: pd.DataFrame) -> dict[str, object]:
         reason = "it needs TAC's licensed documents" if claim.needs_tac else "this run did not measure it"
         row |= {"verdict": NOT_TESTED, "reason": reason}
     if claim.untestable:
-        row |= {"verdict": NOT_TESTED, "reason": claim.untestable}
+        row |= {
+            "verdict": NOT_TESTED,
+            "reason": claim.untestable,
+            "smoothed": "",
+            "skipped": "",
+            "disagree": "",
+        }
     return row
 
 

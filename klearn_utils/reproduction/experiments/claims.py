@@ -108,7 +108,7 @@ class Answer:
         gain = sound["MS|D"]
         fair = f"learned knowledge does help, by {gain.iloc[0]:z.3f}"
         if gain.max() > gain.iloc[0]:
-            fair += f" (up to {gain.max():z.3f} in other tests)"
+            fair += f" (up to {gain.max():z.3f} if people's summaries are ranked too)"
         fair += f", where the paper reports {paper.gain('ms_d')}"
         if self._claim("ms_d_beats_uniform")["verdict"] not in (HOLDS, SMALLER):
             fair = "learned knowledge gives no clear gain"
