@@ -42,8 +42,9 @@ def installed_versions() -> dict[str, str]:
     versions: dict[str, str] = {}
     for package in distributions():
         if package.read_text("METADATA") or package.read_text("PKG-INFO"):
-            metadata = package.metadata.json
-            versions.setdefault(str(metadata.get("name", "")), str(metadata.get("version", "")))
+            metadata = package.metadata
+            if "Name" in metadata:
+                versions.setdefault(metadata["Name"], metadata["Version"] if "Version" in metadata else "")  # noqa: SIM401
     return {name: version for name, version in sorted(versions.items()) if name}
 
 
