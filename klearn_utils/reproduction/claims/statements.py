@@ -37,8 +37,8 @@ _GENERIC, _UPDATE = paper.IMPORTANCE["paper_generic"], paper.IMPORTANCE["paper_u
 
 
 NO_CODE = "the authors released no code for {}, so this judges ours"
-FAVOURS_RIVALS = "rebuilding the sources favours JS and no K"
-PRESELECTED = "a rebuilt source offers only sentences that some system chose"
+FAVOURS_RIVALS = "where sources are rebuilt, that favours JS and no K"
+PRESELECTED = "where sources are rebuilt, they offer only sentences that some system chose"
 BY_EYE = "the paper judges from its pictures, and this measure is ours"
 FLAT_PRIORS = "our penalty keeps each annotator's prior nearly flat, which leaves averaging little to remove"
 
@@ -133,7 +133,7 @@ _KLEARN = {
     "annotators_differ": Claim(
         "Annotators differ in what they know", "Fig. 3a",
         "how much further apart their priors lie than random groups', as a share", smallest=RELATIVE,
-        limit="each TAC topic had one annotator, which makes this a weak test"),
+        limit="where each topic has one annotator, as on TAC, this is a weak test"),
     "news_central": Claim("News lies at the centre of the domains", "Fig. 3b",
         "how much nearer news is to the rest than other domains are, as a share", smallest=RELATIVE),
     "news_similar": Claim("News domains have similar priors", "Fig. 3b",
